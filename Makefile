@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0
+VERSION := $(shell cat VERSION)
+KDIR ?= /lib/modules/$(shell uname -r)/build
+BUILD := build
+
+.PHONY: all module tool clean
+all: tool module
+
+module:
+	@test -e $(KDIR)/Makefile || { \
+		echo "No kernel build tree at $(KDIR). Install this kernel's headers" \
+		     "(Debian: linux-headers-$$(uname -r)), name another tree with KDIR=," \
+		     "or build the tool alone with 'make tool'." >&2; exit 1; }
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+clean:
+	rm -rf $(BUILD) user/pmudbg
+	rm -f pmudbg.ko pmudbg.mod* pmudbg.o Module.symvers modules.order .*.cmd .*.o
+	find kmod lib \( -name '*.o' -o -name '.*.cmd' -o -name '.*.d' \) -delete
+
+include user/tool.mk
+-include selftests/tests.mk packaging/install.mk

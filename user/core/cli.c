@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <assert.h>
+#include <getopt.h>
+
+#include "core/cli.h"
+
+#define OPT_JSON	(CLI_LONG + CLI_MAX_OPTIONS)
+#define HELP_COLUMN	28
+
+static const struct cli_option common_options[] = {
+	{ OPT_JSON, "json", NULL, "print JSON" },
+	{ 'h', "help", NULL, "print this help" },
+	{}
+};
+
+static void print_options(const struct cli_option *option)
+{
+	for (; option && option->name; option++) {
+		int width = option->key < CLI_LONG ? printf("  -%c, ", option->key) : printf("      ");
+
+		width += printf("--%s %s", option->name, option->argument ?: "");
+		printf("%*s%s\n", max(HELP_COLUMN - width, 1), "", option->help);
+	}
+}
+
+void cli_print_help(const struct command *command)
+{
+	printf("Usage: pmudbg %s [OPTION]...%s%s\n\n%s.\n\n", command->name,
+	       command->operands ? " " : "", command->operands ?: "", command->summary);
+	print_options(command->options);
+	print_options(common_options);
+	if (command->notes)
+		printf("\n%s", command->notes);
+}
+
+struct getopt_tables {
+	struct option longs[CLI_MAX_OPTIONS + 1];
+	char shorts[2 * CLI_MAX_OPTIONS + sizeof("+:")];
+	size_t count;
+};
+
+static void add_options(struct getopt_tables *tables, const struct cli_option *option)
+{
+	for (; option && option->name; option++) {
+		assert(tables->count < CLI_MAX_OPTIONS);
+		tables->longs[tables->count++] = (struct option){
+			option->name, option->argument ? required_argument : no_argument,
+			NULL, option->key
+		};
+		if (option->key < CLI_LONG)
+			sprintf(strchr(tables->shorts, '\0'), "%c%s", option->key,
+				option->argument ? ":" : "");
+	}
+}
+
+static int misuse(const struct cli *cli, const char *problem, const char *word)
+{
+	notice("%s '%s'; see 'pmudbg %s --help'", problem, word, cli->command->name);
+	return CLI_ERROR;
+}
+
+static int take_operands(struct cli *cli)
+{
+	const struct command *command = cli->command;
+
+	cli->argc -= optind;
+	cli->argv += optind;
+	if (!command->runs_command && cli->argc > command->max_operands)
+		return misuse(cli, "unexpected argument", cli->argv[command->max_operands]);
+	return CLI_END;
+}
+
+int cli_next(struct cli *cli)
+{
+	struct getopt_tables tables = {};
+	int key;
+
+	sprintf(tables.shorts, "%s:", cli->command->runs_command ? "+" : "");
+	add_options(&tables, cli->command->options);
+	add_options(&tables, common_options);
+
+	while ((key = getopt_long(cli->argc, cli->argv, tables.shorts, tables.longs, NULL)) == OPT_JSON)
+		cli->json = true;
+
+	switch (key) {
+	case -1:
+		return take_operands(cli);
+	case 'h':
+		cli_print_help(cli->command);
+		exit(STATUS_OK);
+	case ':':
+		return misuse(cli, "missing argument to", cli->argv[optind - 1]);
+	case '?':
+		if (optopt && optopt < CLI_LONG)
+			return misuse(cli, "unknown option", (char[]){ '-', (char)optopt, '\0' });
+		return misuse(cli, "unknown option", cli->argv[optind - 1]);
+	default:
+		cli->argument = optarg;
+		return key;
+	}
+}

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "core/lines.h"
+
+#define BYTE_ORDER_MARK	"\xef\xbb\xbf"
+#define READ_SIZE	(64 << 10)
+
+int lines_open(struct lines *in, const char *path)
+{
+	bool standard = !path || !strcmp(path, "-");
+
+	*in = (struct lines){
+		.name = standard ? "standard input" : path,
+		.fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC),
+	};
+	if (in->fd < 0)
+		return fail("cannot open %s: %s", in->name, strerror(errno));
+	in->buffer = must(malloc(LINE_LIMIT + READ_SIZE + 1));
+	return 0;
+}
+
+/* Moves the unfinished line to the front, cuts it to the limit, and reads on. */
+static size_t refill(struct lines *in)
+{
+	size_t kept = min(in->end - in->start, (size_t)LINE_LIMIT);
+	ssize_t got;
+
+	in->cut |= kept < in->end - in->start;
+	if (in->start)
+		memmove(in->buffer, in->buffer + in->start, kept);
+	got = TEMP_FAILURE_RETRY(read(in->fd, in->buffer + kept, READ_SIZE));
+	if (got < 0)
+		in->error = errno;
+	in->ended = got <= 0;
+	in->start = 0;
+	in->end = kept + (got > 0 ? got : 0);
+	return kept;
+}
+
+char *lines_next(struct lines *in)
+{
+	size_t searched = in->start;
+	char *line, *end;
+
+	in->cut = false;
+	while (!(end = memchr(in->buffer + searched, '\n', in->end - searched)) && !in->ended)
+		searched = refill(in);
+	if (in->start == in->end)
+		return NULL;
+
+	line = in->buffer + in->start;
+	in->start = end ? (size_t)(end + 1 - in->buffer) : in->end;
+	end = end ?: in->buffer + in->end;
+	if (end - line > LINE_LIMIT) {
+		end = line + LINE_LIMIT;
+		in->cut = true;
+	}
+	while (end > line && end[-1] == '\r')
+		end--;
+	*end = '\0';
+	if (!in->number++ && !strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		line += strlen(BYTE_ORDER_MARK);
+	in->length = end - line;
+	return line;
+}
+
+int lines_close(struct lines *in)
+{
+	close(in->fd);
+	free(in->buffer);
+	return in->error ? fail("cannot read %s: %s", in->name, strerror(in->error)) : 0;
+}

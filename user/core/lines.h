@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reads users' text a line at a time, in constant memory. */
+#ifndef PMUDBG_LINES_H
+#define PMUDBG_LINES_H
+
+#include "core/util.h"
+
+#define LINE_LIMIT	(1 << 20)
+
+struct lines {
+	const char *name;	/* for messages */
+	unsigned long number;	/* of the line last returned, from 1 */
+	size_t length;		/* of that line */
+	bool cut;		/* that line lost what lay past LINE_LIMIT */
+
+	int fd;
+	int error;
+	bool ended;
+	char *buffer;
+	size_t start, end;
+};
+
+/* A NULL or "-" @path is standard input. Reports its own failure. */
+int lines_open(struct lines *in, const char *path);
+
+/*
+ * The next line without its LF or CRLF, or NULL at the end. The caller may
+ * write into it, and it lasts until the next call.
+ */
+char *lines_next(struct lines *in);
+
+/* Reports a read error that ended the input early. */
+int lines_close(struct lines *in);
+
+#endif /* PMUDBG_LINES_H */

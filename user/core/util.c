@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <stdarg.h>
+
+#include "core/term.h"
+#include "core/util.h"
+
+void *must(void *allocated)
+{
+	if (!allocated) {
+		fputs("pmudbg: out of memory\n", stderr);
+		exit(STATUS_FAILED);
+	}
+	return allocated;
+}
+
+static __printf(1, 0) char *xvasprintf(const char *fmt, va_list args)
+{
+	char *text;
+
+	return must(vasprintf(&text, fmt, args) < 0 ? NULL : text);
+}
+
+char *xasprintf(const char *fmt, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, fmt);
+	text = xvasprintf(fmt, args);
+	va_end(args);
+	return text;
+}
+
+void notice(const char *fmt, ...)
+{
+	char *text, *safe;
+	va_list args;
+
+	va_start(args, fmt);
+	text = xvasprintf(fmt, args);
+	va_end(args);
+
+	safe = printable(text);
+	fflush(stdout);
+	fprintf(stderr, "pmudbg: %s\n", safe);
+	free(safe);
+	free(text);
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+	return must(calloc(count ?: 1, size));
+}
+
+char *xstrdup(const char *text)
+{
+	return must(strdup(text));
+}
+
+/* The capacity is the next power of two, so it need not be stored. */
+void *xgrow(void *array, size_t count, size_t size)
+{
+	if (!(count & (count - 1)))
+		array = must(reallocarray(array, count ? 2 * count : 1, size));
+	memset((char *)array + count * size, 0, size);
+	return array;
+}
+
+bool parse_u64(const char *text, u64 *value)
+{
+	bool hex = text[0] == '0' && tolower((unsigned char)text[1]) == 'x';
+	char *end;
+
+	if (!isdigit((unsigned char)text[0]))
+		return false;
+	errno = 0;
+	*value = strtoull(text, &end, hex ? 16 : 10);
+	return !errno && !*end;
+}
+
+char *read_first_line(const char *path_fmt, ...)
+{
+	char *path, *line = NULL;
+	size_t size = 0;
+	va_list args;
+	FILE *file;
+
+	va_start(args, path_fmt);
+	path = xvasprintf(path_fmt, args);
+	va_end(args);
+
+	file = fopen(path, "re");
+	free(path);
+	if (!file)
+		return NULL;
+
+	errno = ENODATA;
+	if (getline(&line, &size, file) < 0) {
+		free(line);
+		line = NULL;
+	} else {
+		line[strcspn(line, "\n")] = '\0';
+	}
+	fclose(file);
+	return line;
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Exit statuses, error messages and allocation. */
+#ifndef PMUDBG_UTIL_H
+#define PMUDBG_UTIL_H
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "lib/base.h"
+
+/* As with diff and grep. */
+enum {
+	STATUS_OK,
+	STATUS_FOUND,
+	STATUS_FAILED,
+};
+
+/* Each prints one "pmudbg: " line on stderr. Control characters are escaped. */
+__printf(1, 2) void notice(const char *fmt, ...);
+/* Returns -1, so that a function can report its failure and return in one step. */
+#define fail(...) (notice(__VA_ARGS__), -1)
+
+/* These end the program when memory runs out. */
+void *must(void *allocated);
+void *xcalloc(size_t count, size_t size);
+char *xstrdup(const char *text);
+__printf(1, 2) char *xasprintf(const char *fmt, ...);
+void *xgrow(void *array, size_t count, size_t size);
+
+/*
+ * Adds a zeroed element to a heap array and yields its address. The array
+ * starts as NULL and 0, and only this macro may grow it.
+ */
+#define array_push(array, count) ({					\
+	(array) = xgrow(array, count, sizeof(*(array)));		\
+	&(array)[(count)++];						\
+})
+
+/* The whole of @text must be a decimal or 0x number. */
+bool parse_u64(const char *text, u64 *value);
+
+/* The first line of a sysfs or proc file, without its newline; NULL and errno on failure. */
+__printf(1, 2) char *read_first_line(const char *path_fmt, ...);
+
+#endif /* PMUDBG_UTIL_H */

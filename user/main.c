@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "commands.h"
+
+static const struct command *const commands[] = {
+	&dump_command,
+	&doctor_command,
+	&probe_command,
+	&decode_command,
+	&diff_command,
+	&lbr_command,
+	&classify_command,
+	&record_command,
+};
+
+static void print_usage(FILE *out)
+{
+	fputs("Usage: pmudbg COMMAND [OPTION]...\n\n", out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (commands[i])
+			fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+	fputs("\nEvery command takes --json and --help. The exit status is 0 when all is well,\n"
+	      "1 for a difference or a finding, and 2 when the job could not be done.\n", out);
+}
+
+static const struct command *find_command(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (commands[i] && !strcmp(name, commands[i]->name))
+			return commands[i];
+	notice("unknown command '%s'; see 'pmudbg --help'", name);
+	return NULL;
+}
+
+static int print_help(const char *name)
+{
+	const struct command *command = name ? find_command(name) : NULL;
+
+	if (name && !command)
+		return STATUS_FAILED;
+	if (command)
+		cli_print_help(command);
+	else
+		print_usage(stdout);
+	return STATUS_OK;
+}
+
+static int run(int argc, char **argv)
+{
+	struct cli cli = { .argc = argc, .argv = argv };
+
+	if (argc < 1) {
+		print_usage(stderr);
+		return STATUS_FAILED;
+	}
+	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help"))
+		return print_help(argv[1]);
+	if (!strcmp(argv[0], "--version")) {
+		puts("pmudbg " PMUDBG_VERSION);
+		return STATUS_OK;
+	}
+
+	cli.command = find_command(argv[0]);
+	return cli.command ? cli.command->run(&cli) : STATUS_FAILED;
+}
+
+int main(int argc, char **argv)
+{
+	int status = run(argc - 1, argv + 1);
+
+	/* A dump saved to a full disk must not look saved. */
+	if ((fflush(stdout) || ferror(stdout)) && status != STATUS_FAILED) {
+		notice("cannot write the output: %s", strerror(errno));
+		return STATUS_FAILED;
+	}
+	return status;
+}
