@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "machine.h"
+
+const char *machine_name(void)
+{
+	return getenv("MACHINE");
+}
+
+bool on_model(void)
+{
+	const char *name = machine_name();
+
+	return name && strcmp(name, "none") != 0;
+}
+
+void pin_to_cpu(int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	if (sched_setaffinity(0, sizeof(set), &set))
+		err(1, "moving to CPU %d", cpu);
+}
+
+bool read_msr(int cpu, u32 msr, u64 *value)
+{
+	char path[32];
+	bool ok;
+	int fd;
+
+	snprintf(path, sizeof(path), "/dev/cpu/%d/msr", cpu);
+	fd = open(path, O_RDONLY);
+	if (fd < 0)
+		err(1, "%s", path);
+	ok = pread(fd, value, sizeof(*value), msr) == sizeof(*value);
+	close(fd);
+	return ok;
+}
+
+int open_test_event(const struct test_event *event)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = event->type,
+		.config = event->config,
+		.sample_period = event->period,
+		.sample_type = event->branch_mask ? PERF_SAMPLE_BRANCH_STACK : 0,
+		.branch_sample_type = event->branch_mask,
+		.pinned = event->pinned,
+		.exclude_kernel = event->user_only,
+		.inherit = event->cpu < 0,
+	};
+
+	return (int)syscall(SYS_perf_event_open, &attr, event->cpu < 0 ? event->pid : -1,
+			    event->cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}

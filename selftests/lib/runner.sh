@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+# What the runners on the host and on the machine under test share.
+
+# setting FILE KEY [DEFAULT]: the value of a "test-KEY:" line in the file's header.
+setting() {
+	sed -n "1,40s|^[#/* ]*test-$2: *||p" "$1" | sed 's| *\*/$||' | grep . || echo "${3-}"
+}
+
+# run_test NAME SECONDS PROGRAM: runs it in an empty folder, between the marks for tally.awk.
+run_test() (
+	scratch=$(mktemp -d)
+	chmod 755 "$scratch"
+	start=$(date +%s)
+	echo "=== begin $1"
+	(cd "$scratch" && exec timeout -k 5 "$2" "$3") </dev/null >"$scratch.log" 2>&1
+	result=$?
+	awk 1 "$scratch.log"
+	echo "=== end $result $(($(date +%s) - start))"
+	rm -rf "$scratch" "$scratch.log"
+)
+
+# tally [VERBOSE]
+tally() {
+	awk -v verbose="${1-}" -f "$SELFTESTS/lib/tally.awk"
+}

@@ -1,0 +1,121 @@
+# SPDX-License-Identifier: GPL-2.0
+# Tests, fuzzers and benchmarks: see Documentation/testing.md.
+
+PMUDBG_CACHE ?= $(HOME)/.cache/pmudbg
+KSRC ?= $(PMUDBG_CACHE)/source
+SHARED ?= $(wildcard $(abspath ../shared))
+KERNEL ?= 6.1 6.12
+SUITE ?= unit cli kselftest
+FUZZ_SECONDS ?= 120
+
+T := $(BUILD)/selftests
+TEST_ENV = env -u MACHINE -u KERNEL SRCTREE=$(CURDIR) SELFTESTS=$(CURDIR)/selftests \
+	BUILT=$(abspath $(T)) FIXTURES=$(abspath $(T)/fixtures) KSRC=$(abspath $(KSRC)) \
+	SHARED=$(SHARED) PMUDBG_CACHE=$(PMUDBG_CACHE) KERNELS='$(KERNEL)' MACHINES='$(MACHINE)'
+TEST_CFLAGS := $(TOOL_CFLAGS) -Iselftests/lib -isystem $(KSRC)/tools/testing/selftests
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+# pick(WORDS, SOURCES): the sources that a word names, as FOLDER, NAME or FOLDER/NAME.
+pick = $(sort $(foreach word,$1,$(foreach source,$2,$(if $(filter $(word), \
+	$(call test_id,$(source)) $(subst /, ,$(call test_id,$(source)))),$(source)))))
+test_id = $(patsubst %_test,%,$(basename $(1:selftests/%=%)))
+programs = $(patsubst %.c,$(BUILD)/%,$(filter %.c,$1))
+test_libs = $(TOOL_LIBS) $$(. selftests/lib/runner.sh; setting $1 libs)
+
+HOST_TESTS := $(wildcard selftests/unit/*_test.c selftests/cli/*.sh)
+VM_TESTS := $(wildcard $(foreach d,kselftest stress,selftests/$d/*_test.c selftests/$d/*.sh))
+FUZZERS := $(wildcard selftests/fuzz/*.c)
+BENCHMARKS := $(wildcard selftests/bench/*.sh)
+BENCH_PROGRAMS := $(call programs,$(wildcard selftests/bench/*.c))
+FIXTURE_STAMPS := $(patsubst selftests/fixtures/%,$(T)/stamps/%,$(wildcard selftests/fixtures/*.[cS]))
+LIBRARY_SOURCES := $(filter-out user/main.c,$(TOOL_SOURCES))
+TESTLIB_SOURCES := $(wildcard selftests/lib/*.c)
+
+.PHONY: check fuzz bench vm fixtures
+.PRECIOUS: $(PMUDBG_CACHE)/kernels/%/release
+
+# Packages, kernels and the kernel's source
+
+packages-%:
+	@scripts/install-packages tool $*
+
+$(PMUDBG_CACHE)/source/tools:
+	PMUDBG_CACHE=$(PMUDBG_CACHE) scripts/fetch-source
+
+$(PMUDBG_CACHE)/kernels/%/release: | packages-vm
+	PMUDBG_CACHE=$(PMUDBG_CACHE) scripts/fetch-kernel $*
+
+# Kbuild writes beside the sources, so each kernel gets a tree of links to them.
+$(BUILD)/module/%/pmudbg.ko: $(PMUDBG_CACHE)/kernels/%/release Kbuild VERSION \
+		$(shell find kmod lib include -name '*.[ch]' 2>/dev/null)
+	@scripts/link-module-tree $(@D)
+	$(MAKE) -s -C $(<D)/build M=$(abspath $(@D)) modules
+	@touch $@
+
+# The tool's code in three builds: as shipped, sanitized, and instrumented for libFuzzer
+
+$(T)/plain/%.o: %.c | $(KSRC)/tools
+	@mkdir -p $(@D)
+	$(CC) $(TEST_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(T)/sanitized/%.o: %.c | $(KSRC)/tools
+	@mkdir -p $(@D)
+	$(CC) $(TEST_CFLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
+
+$(T)/fuzzing/%.o: %.c
+	@mkdir -p $(@D)
+	clang $(TEST_CFLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
+
+$(T)/plain.a: $(LIBRARY_SOURCES:%.c=$(BUILD)/tool/%.o) $(TESTLIB_SOURCES:%.c=$(T)/plain/%.o)
+$(T)/sanitized.a: $(patsubst %.c,$(T)/sanitized/%.o,$(LIBRARY_SOURCES) $(TESTLIB_SOURCES))
+$(T)/fuzzing.a: $(LIBRARY_SOURCES:%.c=$(T)/fuzzing/%.o)
+$(T)/plain.a $(T)/sanitized.a $(T)/fuzzing.a:
+	@rm -f $@
+	@$(AR) qcsT $@ $^
+
+$(T)/sanitized/pmudbg: $(T)/sanitized/user/main.o $(T)/sanitized.a
+	$(CC) $(SANITIZE) -o $@ $^ $(TOOL_LIBS)
+
+$(call programs,$(HOST_TESTS)): $(BUILD)/%: $(T)/sanitized/%.o $(T)/sanitized.a
+	@mkdir -p $(@D)
+	$(CC) $(SANITIZE) -o $@ $^ $(call test_libs,$*.c)
+
+$(call programs,$(VM_TESTS)) $(BENCH_PROGRAMS): $(BUILD)/%: $(T)/plain/%.o $(T)/plain.a
+	@mkdir -p $(@D)
+	$(CC) -o $@ $^ -Wl,--as-needed $(call test_libs,$*.c)
+
+$(call programs,$(FUZZERS)): $(BUILD)/%: $(T)/fuzzing/%.o $(T)/fuzzing.a
+	@mkdir -p $(@D)
+	clang $(SANITIZE) -fsanitize=fuzzer -o $@ $^ $(call test_libs,$*.c)
+
+fixtures: $(FIXTURE_STAMPS)
+$(T)/stamps/%: selftests/fixtures/% $(TESTLIB_SOURCES) $(wildcard selftests/*/*.h)
+	@mkdir -p $(@D) $(T)/fixtures
+	scripts/build-fixture $< $(T)/fixtures
+	@touch $@
+
+-include $(shell find $(T) -name '*.d' 2>/dev/null)
+-include selftests/vm/vm.mk
+
+# Goals
+
+CHOSEN := $(call pick,$(SUITE),$(HOST_TESTS) $(VM_TESTS))
+
+check: packages-check $(call programs,$(CHOSEN)) fixtures \
+		$(if $(filter $(HOST_TESTS),$(CHOSEN)),$(T)/sanitized/pmudbg) \
+		$(if $(filter $(VM_TESTS),$(CHOSEN)),vm)
+	$(if $(CHOSEN),,$(error No test is named $(SUITE)))
+	@$(TEST_ENV) selftests/run $(filter $(HOST_TESTS),$(CHOSEN)) $(filter $(VM_TESTS),$(CHOSEN))
+
+CHOSEN_FUZZERS := $(call programs,$(call pick,$(or $(FUZZ),fuzz),$(FUZZERS)))
+
+fuzz: packages-fuzz $(CHOSEN_FUZZERS)
+	$(if $(CHOSEN_FUZZERS),,$(error No fuzzer is named $(FUZZ)))
+	@scripts/run-fuzzers $(FUZZ_SECONDS) $(CHOSEN_FUZZERS)
+
+CHOSEN_BENCHMARKS := $(call pick,$(or $(BENCH),bench),$(BENCHMARKS))
+
+bench: packages-check packages-bench user/pmudbg $(BENCH_PROGRAMS) fixtures vm
+	$(if $(CHOSEN_BENCHMARKS),,$(error No benchmark is named $(BENCH)))
+	@set -e; for script in $(CHOSEN_BENCHMARKS); do echo "== $$script"; $(TEST_ENV) \
+		PATH="$(CURDIR)/user:$(abspath $(T)/bench):$(abspath $(T)/fixtures):$$PATH" $$script; done
