@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "core/term.h"
+#include "probe/print.h"
+
+#define INDENT		22
+#define DENIAL_INDENT	8
+
+void probe_print_field(int indent, const char *label, const char *text)
+{
+	size_t room = 80 - indent;
+	char *safe = printable(text);
+	const char *rest = safe;
+
+	do {
+		size_t length = strnlen(rest, room + 1);
+
+		/* A list of CPUs has no spaces, so it breaks after a comma. */
+		if (length > room)
+			for (length = room; length > 1; length--)
+				if (rest[length] == ' ' || rest[length - 1] == ',')
+					break;
+		if (length == 1)
+			length = strnlen(rest, room);
+		printf("%-*s%.*s\n", indent, label, (int)length, rest);
+		rest += length + strspn(rest + length, " ");
+		label = "";
+	} while (*rest);
+	free(safe);
+}
+
+static void print_and_free(int indent, const char *label, char *text)
+{
+	probe_print_field(indent, label, text);
+	free(text);
+}
+
+void list_append(char **list, const char *separator, const char *word)
+{
+	char *longer = *list ? xasprintf("%s%s%s", *list, separator, word) : xstrdup(word);
+
+	free(*list);
+	*list = longer;
+}
+
+static char *describe(const struct attempt *attempt, const char *accepted)
+{
+	const char *error = attempt->error ? errno_name(attempt->error) : "SIGSYS";
+
+	if (attempt->outcome == OUTCOME_ACCEPTED)
+		return xstrdup(accepted);
+	if (attempt->outcome == OUTCOME_DENIED)
+		return xasprintf("denied by %s (%s)", layer_name(attempt->layer), error);
+	if (attempt->error == ENOSYS)
+		return xstrdup("rejected (ENOSYS): the kernel lacks CONFIG_PERF_EVENTS");
+	return xasprintf("%s (%s)", outcome_name(attempt->outcome), error);
+}
+
+static void print_facts(const struct access_facts *facts)
+{
+	char *text = facts->paranoid_known ? xasprintf("perf_event_paranoid %d", facts->paranoid) :
+					     xstrdup("perf_event_paranoid unknown");
+
+	if (facts->cap_sys_admin || facts->cap_perfmon)
+		list_append(&text, ", ", facts->cap_sys_admin ? "CAP_SYS_ADMIN" : "CAP_PERFMON");
+	if (facts->user_namespace)
+		list_append(&text, ", ", "in a user namespace");
+	if (facts->seccomp)
+		list_append(&text, ", ", "under seccomp");
+	if (facts->lockdown > LOCKDOWN_NONE) {
+		list_append(&text, ", ", "lockdown");
+		list_append(&text, " ", lockdown_name(facts->lockdown));
+	}
+	print_and_free(INDENT, "This process", text);
+}
+
+static void print_access(const struct access *access)
+{
+	print_facts(&access->facts);
+	print_and_free(INDENT, "Per-task profiling", describe(&access->per_task, "allowed"));
+	print_and_free(INDENT, "Kernel profiling", describe(&access->kernel, "allowed"));
+	print_and_free(INDENT, "CPU-wide tracing", describe(&access->cpu_wide, "allowed"));
+	print_and_free(INDENT, "Sampled registers", describe(&access->registers, "allowed"));
+}
+
+/* One line for each answer, with the words that got it. */
+static void print_branch_filters(const struct pmu_probe *probe)
+{
+	const char *label = "  branch filters (-j)";
+	bool done[BRANCH_FILTERS] = {};
+
+	for (int first = 0; first < BRANCH_FILTERS; first++) {
+		/* Starting from "any" puts the main answer first. */
+		int lead = (first + PERF_SAMPLE_BRANCH_ANY_SHIFT) % BRANCH_FILTERS;
+		const char *separator = ": ";
+		char *text;
+
+		if (done[lead])
+			continue;
+		text = describe(&probe->branches[lead], "accepted");
+		for (int bit = 0; bit < BRANCH_FILTERS; bit++) {
+			if (!attempts_alike(&probe->branches[bit], &probe->branches[lead]))
+				continue;
+			list_append(&text, separator, branch_filter_word(bit));
+			separator = " ";
+			done[bit] = true;
+		}
+		print_and_free(INDENT, label, text);
+		label = "";
+	}
+}
+
+static void print_core(const struct pmu_probe *probe)
+{
+	char *text, *more;
+
+	putchar('\n');
+	put_printable(probe->pmu->name, stdout);
+	puts(":");
+	print_and_free(INDENT, "  sampling", describe(&probe->sampling, "accepted"));
+	if (probe->sampling.outcome != OUTCOME_ACCEPTED)
+		return;
+
+	more = probe->more_precise.error ? describe(&probe->more_precise, "") : NULL;
+	text = more ? xasprintf("%d; %d is %s", probe->max_precise, probe->max_precise + 1, more) :
+		      xasprintf("%d", probe->max_precise);
+	print_and_free(INDENT, "  highest precise_ip", text);
+	free(more);
+	print_branch_filters(probe);
+}
+
+/* The denials explained so far. There are few, however many PMUs there are. */
+struct explained {
+	char **texts;
+	size_t count;
+};
+
+static void explain(const struct access_facts *facts, const struct attempt *attempt)
+{
+	print_and_free(DENIAL_INDENT, "Denied", denial_cause(facts, attempt));
+	print_and_free(DENIAL_INDENT, "Fix", denial_fix(facts, attempt));
+}
+
+static void explain_once(struct explained *done, const struct access_facts *facts,
+			 const struct attempt *attempt)
+{
+	char *text, *fix;
+
+	if (attempt->outcome != OUTCOME_DENIED)
+		return;
+	text = denial_cause(facts, attempt);
+	fix = denial_fix(facts, attempt);
+	list_append(&text, "\n", fix);
+	free(fix);
+
+	for (size_t i = 0; i < done->count; i++) {
+		if (!strcmp(done->texts[i], text)) {
+			free(text);
+			return;
+		}
+	}
+	*array_push(done->texts, done->count) = text;
+	putchar('\n');
+	explain(facts, attempt);
+}
+
+static void print_denials(const struct probe_report *report)
+{
+	const struct access *access = &report->access;
+	struct explained done = {};
+
+	explain_once(&done, &access->facts, &access->per_task);
+	explain_once(&done, &access->facts, &access->kernel);
+	explain_once(&done, &access->facts, &access->cpu_wide);
+	explain_once(&done, &access->facts, &access->registers);
+	for (size_t i = 0; i < report->count; i++) {
+		struct refusal refusals[MAX_REFUSALS];
+		size_t count = probe_refusals(&report->pmus[i], refusals);
+
+		for (size_t j = 0; j < count; j++)
+			explain_once(&done, &access->facts, refusals[j].attempt);
+	}
+	while (done.count)
+		free(done.texts[--done.count]);
+	free(done.texts);
+}
+
+static bool has_core_pmu(const struct sysfs_pmus *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (list->pmus[i].core)
+			return true;
+	return false;
+}
+
+void probe_print_text(const struct probe_report *report)
+{
+	print_access(&report->access);
+	if (report->count) {
+		putchar('\n');
+		probe_print_matrix(report);
+	}
+	for (size_t i = 0; i < report->count; i++)
+		if (report->pmus[i].pmu->core && report->pmus[i].base.outcome == OUTCOME_ACCEPTED)
+			print_core(&report->pmus[i]);
+	if (!has_core_pmu(&report->sysfs))
+		puts("\nThere is no core PMU, so no hardware event opens; 'pmudbg doctor' says why.");
+	print_denials(report);
+}
+
+void probe_print_cpu_wide_text(const struct access *access)
+{
+	print_and_free(INDENT, "CPU-wide tracing", describe(&access->cpu_wide, "allowed"));
+	if (access->cpu_wide.outcome == OUTCOME_DENIED)
+		explain(&access->facts, &access->cpu_wide);
+}
