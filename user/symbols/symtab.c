@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "core/term.h"
+#include "symbols/symtab.h"
+
+/* kallsyms gives no sizes. No function is this long, but the gaps between modules are. */
+#define KERNEL_SYMBOL_REACH	(256 << 10)
+
+void symtab_add(struct symtab *table, u64 start, u64 end, const char *name, int rank)
+{
+	char *safe = printable(name);
+	size_t length = strnlen(safe, SYMBOL_NAME_MAX);
+
+	while ((safe[length] & 0xc0) == 0x80)	/* not in the middle of a character */
+		length--;
+	*array_push(table->symbols, table->count) = (struct symbol){
+		.start = start,
+		.end = end,
+		.name = must(strndup(safe, length)),
+		.rank = rank,
+	};
+	free(safe);
+}
+
+void symtab_add_kallsyms(struct symtab *table, const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char *line = NULL, *rest;
+	size_t size = 0;
+
+	if (!file)
+		return;
+	while (getline(&line, &size, file) > 0) {
+		u64 address = strtoull(line, &rest, 16);
+		char *name;
+
+		if (!address || strlen(rest) < sizeof(" T ") || !strchr("tTwW", rest[1]))
+			continue;
+		name = rest + strlen(" T ");
+		name[strcspn(name, "\t\n")] = '\0';
+		symtab_add(table, address, address + KERNEL_SYMBOL_REACH, name, rest[1] == 'T');
+	}
+	free(line);
+	fclose(file);
+}
+
+/* By address, with the best name last: malloc rather than __libc_malloc. */
+static int compare_symbols(const void *left, const void *right)
+{
+	const struct symbol *a = left, *b = right;
+
+	if (a->start != b->start)
+		return a->start < b->start ? -1 : 1;
+	return a->rank - b->rank ?: (int)strspn(b->name, "_") - (int)strspn(a->name, "_") ?:
+	       strcmp(b->name, a->name);
+}
+
+void symtab_sort(struct symtab *table)
+{
+	if (table->count)
+		qsort(table->symbols, table->count, sizeof(*table->symbols), compare_symbols);
+}
+
+const struct symbol *symtab_find(const struct symtab *table, u64 address)
+{
+	const struct symbol *symbol = table->symbols;
+
+	if (!table->count)
+		return NULL;
+	for (size_t left = table->count; left > 1; left -= left / 2)
+		symbol += symbol[left / 2].start <= address ? left / 2 : 0;
+	return symbol->start <= address && address < symbol->end ? symbol : NULL;
+}
+
+void symtab_free(struct symtab *table)
+{
+	for (size_t i = 0; i < table->count; i++)
+		free(table->symbols[i].name);
+	free(table->symbols);
+}

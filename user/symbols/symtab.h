@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Names for addresses, from an ELF file or from the running kernel. */
+#ifndef PMUDBG_SYMTAB_H
+#define PMUDBG_SYMTAB_H
+
+#include "core/util.h"
+
+/* Longer names are cut. */
+#define SYMBOL_NAME_MAX	4096
+
+struct symbol {
+	u64 start, end;
+	char *name;	/* already passed through printable() */
+	int rank;	/* of several names for one address, the highest is shown */
+};
+
+struct symtab {
+	struct symbol *symbols;
+	size_t count;
+};
+
+void symtab_add(struct symtab *table, u64 start, u64 end, const char *name, int rank);
+/* Adds the text symbols in a file like /proc/kallsyms; none if it hides their addresses. */
+void symtab_add_kallsyms(struct symtab *table, const char *path);
+/* Call once, between the last addition and the first search. */
+void symtab_sort(struct symtab *table);
+/* The nearest symbol at or below @address if it reaches that far, or NULL. */
+const struct symbol *symtab_find(const struct symtab *table, u64 address);
+void symtab_free(struct symtab *table);
+
+#endif /* PMUDBG_SYMTAB_H */
