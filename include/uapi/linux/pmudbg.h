@@ -26,7 +26,7 @@
  * PMUDBG_CMD_LBR_GET: one CPU's branch stack, classified and filtered.
  *	do:	A_CPU, and optionally A_BRANCH_FILTER
  *	dump:	A_CPU_MASK and A_BRANCH_FILTER, both optional
- *	reply:	A_CPU, A_PMU, A_REGISTER..., A_LBR_STATE, A_BRANCH...
+ *	reply:	A_CPU, A_PMU, A_REGISTER..., A_LBR_STATE, A_LBR_PID, A_BRANCH...
  */
 enum {
 	PMUDBG_CMD_CPU_GET = 1,
@@ -46,6 +46,7 @@ enum {
 	PMUDBG_A_OWNER,			/* nest of PMUDBG_A_OWNER_*, repeated */
 	PMUDBG_A_BRANCH_FILTER,		/* u64: PERF_SAMPLE_BRANCH_* */
 	PMUDBG_A_LBR_STATE,		/* u32: enum pmudbg_lbr_state */
+	PMUDBG_A_LBR_PID,		/* u32: the process whose text typed the user branches */
 	PMUDBG_A_BRANCH,		/* nest of PMUDBG_A_BRANCH_*, repeated, newest first */
 
 	__PMUDBG_A_MAX,
@@ -60,6 +61,7 @@ enum pmudbg_pmu_kind {
 	PMUDBG_PMU_AMD_CORE,
 	PMUDBG_PMU_AMD_V2,
 	PMUDBG_PMU_ZHAOXIN,
+	PMUDBG_PMU_GENERIC,		/* leaf 0xA from a vendor that is not known */
 };
 
 enum pmudbg_pmu_flags {
@@ -227,7 +229,6 @@ enum {
 	PMUDBG_A_BRANCH_HW_TYPE,	/* u32: enum pmudbg_branch_type */
 	PMUDBG_A_BRANCH_FROM_SYMBOL,	/* string, for kernel text */
 	PMUDBG_A_BRANCH_TO_SYMBOL,	/* string, for kernel text */
-	PMUDBG_A_BRANCH_PID,		/* u32: the process whose text gave the type */
 
 	__PMUDBG_A_BRANCH_MAX,
 	PMUDBG_A_BRANCH_MAX = __PMUDBG_A_BRANCH_MAX - 1

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Who may look. Documentation/security.md gives the reasons. */
+#ifndef PMUDBG_ACCESS_H
+#define PMUDBG_ACCESS_H
+
+#include <linux/types.h>
+
+struct file;
+struct netlink_ext_ack;
+struct sk_buff;
+
+/* Both the sender of @request and the opener of its socket must qualify. */
+int pmudbg_check_request(const struct sk_buff *request, struct netlink_ext_ack *extack);
+/* The opener of a debugfs file must qualify. */
+int pmudbg_check_file(const struct file *file);
+
+/* Whether kptr_restrict lets the current task see kernel addresses. Process context only. */
+bool pmudbg_may_see_kernel_addresses(void);
+
+#endif /* PMUDBG_ACCESS_H */

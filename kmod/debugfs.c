@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The debugfs tree and its register files, for people who have only a shell. */
+#include <linux/sizes.h>
+#include <linux/slab.h>
+#include <linux/string_helpers.h>
+
+#include "kmod/access.h"
+#include "kmod/debugfs.h"
+#include "kmod/snapshot.h"
+#include "lib/sysrq.h"
+
+struct dentry *pmudbg_debugfs_root __ro_after_init;
+
+int pmudbg_debugfs_open(struct file *file, int (*show)(struct seq_file *m, void *unused))
+{
+	/* seq_file answers an overflow by calling @show again, and that is another IPI. */
+	return pmudbg_check_file(file) ?:
+	       single_open_size(file, show, file_inode(file)->i_private, SZ_32K);
+}
+
+void pmudbg_seq_text(struct seq_file *m, const char *text)
+{
+	seq_escape_str(m, text, ESCAPE_HEX | ESCAPE_NAP, NULL);
+}
+
+void pmudbg_seq_regs(struct seq_file *m, unsigned int cpu, const struct pmudbg_regs *regs)
+{
+	char line[PMUDBG_SYSRQ_LINE_SIZE];
+
+	for (unsigned int i = 0; i < regs->count; i++) {
+		pmudbg_sysrq_line(line, cpu, &regs->reg[i]);
+		seq_printf(m, "%s\n", line);
+	}
+}
+
+static void show_owner(struct seq_file *m, const struct pmudbg_owners *owners, unsigned int slot)
+{
+	const struct pmudbg_owner *owner = &owners->slot[slot];
+	char handler[PMUDBG_SYMBOL_SIZE];
+
+	if (!test_bit(slot, &owners->held)) {
+		seq_puts(m, owners->known ? "nobody" : "unknown");
+	} else if (owner->kind == PMUDBG_OWNER_KERNEL) {
+		pmudbg_owner_handler(owner, handler);
+		seq_printf(m, "kernel %s", handler);
+	} else if (owner->flags & PMUDBG_OWNER_F_EXITED) {
+		seq_puts(m, "process that has exited");
+	} else {
+		seq_printf(m, "process %d ", owner->pid);
+		pmudbg_seq_text(m, owner->comm);
+	}
+	seq_putc(m, '\n');
+}
+
+static void show_owners(struct seq_file *m, unsigned int cpu, const struct pmudbg_snapshot *snap)
+{
+	unsigned long slots = snap->pmu.general_mask | (u64)snap->pmu.fixed_mask << PMUDBG_SLOT_FIXED;
+	unsigned int slot;
+
+	for_each_set_bit(slot, &slots, PMUDBG_SLOTS) {
+		seq_printf(m, "CPU#%u: %5s-PMC%u owner: ", cpu,
+			   slot < PMUDBG_SLOT_FIXED ? "gen" : "fixed", slot % PMUDBG_SLOT_FIXED);
+		show_owner(m, &snap->owners, slot);
+	}
+	if (snap->pmu.lbr_kind != PMUDBG_LBR_NONE) {
+		seq_printf(m, "CPU#%u: lbr owner:  ", cpu);
+		show_owner(m, &snap->owners, PMUDBG_SLOT_LBR);
+	}
+}
+
+static int show_cpu(struct seq_file *m, unsigned int cpu)
+{
+	struct pmudbg_snapshot *snap = pmudbg_snapshot_take(cpu);
+	char title[PMUDBG_TITLE_SIZE];
+
+	if (snap == ERR_PTR(-ENXIO)) {
+		seq_printf(m, "CPU#%u: offline\n", cpu);
+		return 0;
+	}
+	if (IS_ERR(snap))
+		return PTR_ERR(snap);
+
+	pmudbg_pmu_title(&snap->pmu, title, sizeof(title));
+	seq_printf(m, "CPU#%u: pmu:        %s\n", cpu, title);
+	pmudbg_seq_regs(m, cpu, &snap->regs);
+	show_owners(m, cpu, snap);
+	kfree(snap);
+	return 0;
+}
+
+static int cpu_show(struct seq_file *m, void *unused)
+{
+	return show_cpu(m, (unsigned long)m->private);
+}
+
+static int cpu_open(struct inode *inode, struct file *file)
+{
+	return pmudbg_debugfs_open(file, cpu_show);
+}
+
+static const struct file_operations cpu_fops = {
+	.owner		= THIS_MODULE,
+	.open		= cpu_open,
+	.read		= seq_read,
+	.llseek		= seq_lseek,
+	.release	= single_release,
+};
+
+/* The position is a CPU number, so memory does not grow with the machine. */
+static void *all_start(struct seq_file *m, loff_t *pos)
+{
+	if (*pos < nr_cpu_ids)
+		*pos = cpumask_next(*pos - 1, cpu_online_mask);
+	return *pos < nr_cpu_ids ? pos : NULL;
+}
+
+static void *all_next(struct seq_file *m, void *v, loff_t *pos)
+{
+	++*pos;
+	return all_start(m, pos);
+}
+
+static void all_stop(struct seq_file *m, void *v)
+{
+}
+
+static int all_show(struct seq_file *m, void *v)
+{
+	return show_cpu(m, *(loff_t *)v);
+}
+
+static const struct seq_operations all_ops = {
+	.start	= all_start,
+	.next	= all_next,
+	.stop	= all_stop,
+	.show	= all_show,
+};
+
+static int all_open(struct inode *inode, struct file *file)
+{
+	return pmudbg_check_file(file) ?: seq_open(file, &all_ops);
+}
+
+static const struct file_operations all_fops = {
+	.owner		= THIS_MODULE,
+	.open		= all_open,
+	.read		= seq_read,
+	.llseek		= seq_lseek,
+	.release	= seq_release,
+};
+
+/*
+ * Every possible CPU gets its files now. Removing them in a hotplug callback
+ * would wait for readers, who wait for the hotplug lock.
+ */
+void __init pmudbg_debugfs_init(void)
+{
+	unsigned long cpu;
+
+	pmudbg_debugfs_root = debugfs_create_dir(KBUILD_MODNAME, NULL);
+	debugfs_create_file("registers", 0400, pmudbg_debugfs_root, NULL, &all_fops);
+	for_each_possible_cpu(cpu) {
+		struct dentry *dir;
+		char name[16];
+
+		snprintf(name, sizeof(name), "cpu%u", (unsigned int)cpu);
+		dir = debugfs_create_dir(name, pmudbg_debugfs_root);
+		debugfs_create_file("registers", 0400, dir, (void *)cpu, &cpu_fops);
+		debugfs_create_file("lbr", 0600, dir, (void *)cpu, &pmudbg_lbr_fops);
+	}
+}
+
+void pmudbg_debugfs_exit(void)
+{
+	debugfs_remove(pmudbg_debugfs_root);
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUDBG_DEBUGFS_H
+#define PMUDBG_DEBUGFS_H
+
+#include <linux/debugfs.h>
+#include <linux/seq_file.h>
+
+/* An error pointer where there is no debugfs, which its functions accept. */
+extern struct dentry *pmudbg_debugfs_root;
+
+/* single_open() for those who pass pmudbg_check_file(). @show gets i_private. */
+int pmudbg_debugfs_open(struct file *file, int (*show)(struct seq_file *m, void *unused));
+
+/* Prints a task's name or a path with its control characters escaped. */
+void pmudbg_seq_text(struct seq_file *m, const char *text);
+
+struct pmudbg_regs;
+void pmudbg_seq_regs(struct seq_file *m, unsigned int cpu, const struct pmudbg_regs *regs);
+
+/* debugfs-lbr.c */
+extern const struct file_operations pmudbg_lbr_fops;
+
+void pmudbg_debugfs_init(void);
+void pmudbg_debugfs_exit(void);
+
+#endif /* PMUDBG_DEBUGFS_H */

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One CPU's branch stack, read as it stands, then classified and filtered. */
+#ifndef PMUDBG_LBR_H
+#define PMUDBG_LBR_H
+
+#include "kmod/owner.h"
+#include "kmod/pmu.h"
+#include "lib/lbr-state.h"
+
+struct pmudbg_lbr {
+	struct pmudbg_pmu_info pmu;
+	enum pmudbg_lbr_state state;
+	/* The control registers, and the record that faulted if one did. */
+	struct pmudbg_regs regs;
+	/* Newest first. */
+	unsigned int count;
+	struct pmudbg_branch entries[PMUDBG_MAX_LBR];
+	/* The process whose text typed the user entries; 0 if none, or not visible. */
+	pid_t pid;
+
+	struct task_struct *reader;
+	bool hide_kernel;
+};
+
+/*
+ * @filter is a completed branch filter. The caller frees the result with
+ * kfree(). ERR_PTR(-ENXIO) if @cpu is not online.
+ */
+struct pmudbg_lbr *pmudbg_lbr_take(unsigned int cpu, u64 filter);
+
+/* Whether kptr_restrict keeps @address from the reader. */
+bool pmudbg_lbr_hides(const struct pmudbg_lbr *lbr, u64 address);
+/* "function+0x1a", or false if @address is not kernel text that the reader may see. */
+bool pmudbg_lbr_symbol(const struct pmudbg_lbr *lbr, u64 address, char name[PMUDBG_SYMBOL_SIZE]);
+
+/* For vendors: reads one word of a record. A fault is noted in @lbr and ends the stack. */
+bool pmudbg_lbr_read(struct pmudbg_lbr *lbr, u32 msr, u64 *value);
+
+#endif /* PMUDBG_LBR_H */

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
+
+#include "kmod/debugfs.h"
+#include "kmod/netlink.h"
+#include "kmod/owner.h"
+#include "kmod/pmu.h"
+
+static void __init announce(void)
+{
+	char title[PMUDBG_TITLE_SIZE];
+
+	pmudbg_pmu_title(&pmudbg_pmu(get_cpu())->info, title, sizeof(title));
+	put_cpu();
+	pr_info("%s\n", title);
+}
+
+static int __init pmudbg_init(void)
+{
+	int err;
+
+	err = pmudbg_owner_init();
+	if (err)
+		return err;
+
+	err = pmudbg_pmu_init();
+	if (err)
+		return err;
+
+	pmudbg_debugfs_init();
+
+	err = genl_register_family(&pmudbg_family);
+	if (err)
+		goto undo;
+
+	announce();
+	return 0;
+
+undo:
+	pmudbg_debugfs_exit();
+	pmudbg_pmu_exit();
+	return err;
+}
+
+static void __exit pmudbg_exit(void)
+{
+	genl_unregister_family(&pmudbg_family);
+	pmudbg_debugfs_exit();
+	pmudbg_pmu_exit();
+}
+
+module_init(pmudbg_init);
+module_exit(pmudbg_exit);
+
+MODULE_DESCRIPTION("Shows what each CPU's PMU is doing, and for whom");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(PMUDBG_VERSION);

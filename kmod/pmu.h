@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Each CPU's PMU, and the vendor code that knows its registers. */
+#ifndef PMUDBG_PMU_H
+#define PMUDBG_PMU_H
+
+#include "lib/msr.h"
+
+struct pmudbg_lbr;
+struct pmudbg_pmu;
+
+#define PMUDBG_MAX_GLOBALS	16
+
+struct pmudbg_regs {
+	unsigned int count;
+	struct pmudbg_reg reg[PMUDBG_MAX_GLOBALS + 2 * PMUDBG_MAX_GENERAL + PMUDBG_MAX_FIXED];
+};
+
+/**
+ * struct pmudbg_vendor - one maker's PMUs. Every method runs on the CPU itself.
+ * @ids: CPUID vendor strings
+ * @enumerate: fills in the PMU, which starts with only the CPU's identity
+ * @print_debug: emits the global registers, then calls pmudbg_print_counters().
+ *	Optional: without it the counters alone are emitted.
+ * @read_lbr: reads the branch stack. Needed only if @enumerate can find one.
+ */
+struct pmudbg_vendor {
+	const char *ids[2];
+	void (*enumerate)(struct pmudbg_pmu *pmu);
+	void (*print_debug)(const struct pmudbg_pmu *pmu, struct pmudbg_regs *regs);
+	void (*read_lbr)(const struct pmudbg_pmu *pmu, struct pmudbg_lbr *lbr);
+};
+
+struct pmudbg_pmu {
+	struct pmudbg_pmu_info info;
+	const struct pmudbg_vendor *vendor;
+	/* The vendor's own. */
+	unsigned int features, lbr_features;
+	u32 lbr_from, lbr_to;
+};
+
+static inline bool pmudbg_in_guest(const struct pmudbg_pmu *pmu)
+{
+	return pmu->info.flags & PMUDBG_PMU_F_HYPERVISOR;
+}
+
+/* Stable under cpus_read_lock(), and for code that runs on @cpu. */
+const struct pmudbg_pmu *pmudbg_pmu(unsigned int cpu);
+
+/* Reads @msr and appends it to @regs. Returns its value, or NULL if it faulted. */
+const u64 *pmudbg_emit(struct pmudbg_regs *regs, u32 msr);
+void pmudbg_print_counters(const struct pmudbg_pmu *pmu, struct pmudbg_regs *regs);
+/* All the registers of this CPU's PMU. */
+void pmudbg_print_debug(const struct pmudbg_pmu *pmu, struct pmudbg_regs *regs);
+
+/* Runs @func on @cpu with interrupts off; -ENXIO if that CPU is not online. */
+int pmudbg_run_on_cpu(unsigned int cpu, void (*func)(void *arg), void *arg);
+
+int pmudbg_pmu_init(void);
+void pmudbg_pmu_exit(void);
+
+#endif /* PMUDBG_PMU_H */

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Netlink requests that ask about one CPU, or about each in turn. */
+#include "kmod/access.h"
+#include "kmod/compat.h"
+#include "kmod/netlink.h"
+#include "lib/branch-filter.h"
+
+static u64 branch_filter(struct nlattr **attrs)
+{
+	const struct nlattr *filter = attrs[PMUDBG_A_BRANCH_FILTER];
+
+	return pmudbg_filter_complete(filter ? nla_get_u64(filter) : 0);
+}
+
+static u8 command(const struct nlmsghdr *request)
+{
+	return ((const struct genlmsghdr *)nlmsg_data(request))->cmd;
+}
+
+static int check_query(const struct sk_buff *skb, u8 cmd, struct nlattr **attrs,
+		       struct netlink_ext_ack *extack)
+{
+	int err = pmudbg_check_request(skb, extack);
+	const char *problem;
+
+	if (err || cmd != PMUDBG_CMD_LBR_GET)
+		return err;
+
+	problem = pmudbg_filter_check(branch_filter(attrs));
+	if (!problem)
+		return 0;
+	NL_SET_BAD_ATTR(extack, attrs[PMUDBG_A_BRANCH_FILTER]);
+	if (extack)
+		extack->_msg = problem;
+	return -EINVAL;
+}
+
+static int fill_reply(struct sk_buff *skb, u32 portid, const struct nlmsghdr *request,
+		      struct nlattr **attrs, unsigned int cpu, int flags)
+{
+	u8 cmd = command(request);
+	void *header = genlmsg_put(skb, portid, request->nlmsg_seq, &pmudbg_family, flags, cmd);
+	int err;
+
+	if (!header)
+		return -EMSGSIZE;
+
+	if (cmd == PMUDBG_CMD_LBR_GET)
+		err = pmudbg_reply_lbr(skb, cpu, branch_filter(attrs));
+	else
+		err = pmudbg_reply_cpu(skb, cpu);
+
+	if (err)
+		genlmsg_cancel(skb, header);
+	else
+		genlmsg_end(skb, header);
+	return err;
+}
+
+int pmudbg_query_doit(struct sk_buff *request, struct genl_info *info)
+{
+	int err = check_query(request, info->genlhdr->cmd, info->attrs, info->extack);
+	struct sk_buff *reply;
+
+	if (err)
+		return err;
+	if (GENL_REQ_ATTR_CHECK(info, PMUDBG_A_CPU) || info->attrs[PMUDBG_A_CPU_MASK]) {
+		GENL_SET_ERR_MSG(info, "a single request takes a cpu; a cpu-mask needs a dump");
+		return -EINVAL;
+	}
+
+	reply = genlmsg_new(PMUDBG_REPLY_SIZE, GFP_KERNEL);
+	if (!reply)
+		return -ENOMEM;
+
+	err = fill_reply(reply, info->snd_portid, info->nlhdr, info->attrs,
+			 nla_get_u32(info->attrs[PMUDBG_A_CPU]), 0);
+	if (err) {
+		if (err == -ENXIO)
+			NL_SET_ERR_MSG_ATTR(info->extack, info->attrs[PMUDBG_A_CPU],
+					    "that CPU is not online");
+		nlmsg_free(reply);
+		return err;
+	}
+	return genlmsg_reply(reply, info);
+}
+
+int pmudbg_query_start(struct netlink_callback *cb)
+{
+	struct nlattr **attrs = pmudbg_dump_attrs(cb);
+	int err = check_query(cb->skb, command(cb->nlh), attrs, cb->extack);
+
+	if (err)
+		return err;
+	if (attrs[PMUDBG_A_CPU]) {
+		NL_SET_ERR_MSG_ATTR(cb->extack, attrs[PMUDBG_A_CPU], "a dump takes a cpu-mask, not a cpu");
+		return -EINVAL;
+	}
+	cb->min_dump_alloc = PMUDBG_REPLY_SIZE;
+	return 0;
+}
+
+static bool is_wanted(const struct nlattr *mask, unsigned int cpu)
+{
+	return !mask || (cpu / 8 < nla_len(mask) && ((u8 *)nla_data(mask))[cpu / 8] & BIT(cpu % 8));
+}
+
+/* One CPU a call, into a buffer that always holds it, so that no CPU is interrupted twice. */
+int pmudbg_query_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	struct nlattr **attrs = pmudbg_dump_attrs(cb);
+	unsigned int cpu = cb->args[0];
+
+	for_each_set_bit_from(cpu, cpumask_bits(cpu_online_mask), nr_cpu_ids) {
+		int err;
+
+		if (!is_wanted(attrs[PMUDBG_A_CPU_MASK], cpu))
+			continue;
+
+		err = fill_reply(skb, NETLINK_CB(cb->skb).portid, cb->nlh, attrs, cpu, NLM_F_MULTI);
+		if (err == -ENXIO)
+			continue;
+		cb->args[0] = cpu + 1;
+		return err ?: skb->len;
+	}
+	return 0;
+}

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/pid_namespace.h>
+#include <linux/slab.h>
+
+#include "kmod/snapshot.h"
+
+static void capture(void *arg)
+{
+	const struct pmudbg_pmu *pmu = pmudbg_pmu(smp_processor_id());
+	struct pmudbg_snapshot *snap = arg;
+
+	snap->pmu = pmu->info;
+	pmudbg_print_debug(pmu, &snap->regs);
+	pmudbg_find_owners(&snap->owners, snap->ns);
+}
+
+struct pmudbg_snapshot *pmudbg_snapshot_take(unsigned int cpu)
+{
+	struct pmudbg_snapshot *snap = kzalloc(sizeof(*snap), GFP_KERNEL);
+	int err;
+
+	if (!snap)
+		return ERR_PTR(-ENOMEM);
+
+	snap->ns = task_active_pid_ns(current);
+	err = pmudbg_run_on_cpu(cpu, capture, snap);
+	if (err) {
+		kfree(snap);
+		return ERR_PTR(err);
+	}
+	return snap;
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One CPU's PMU at one moment: all that debugfs and netlink show of it. */
+#ifndef PMUDBG_SNAPSHOT_H
+#define PMUDBG_SNAPSHOT_H
+
+#include "kmod/owner.h"
+#include "kmod/pmu.h"
+
+struct pmudbg_snapshot {
+	struct pid_namespace *ns;
+	struct pmudbg_pmu_info pmu;
+	struct pmudbg_regs regs;
+	struct pmudbg_owners owners;
+};
+
+/* The caller frees it with kfree(). ERR_PTR(-ENXIO) if @cpu is not online. */
+struct pmudbg_snapshot *pmudbg_snapshot_take(unsigned int cpu);
+
+#endif /* PMUDBG_SNAPSHOT_H */

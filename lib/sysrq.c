@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "lib/sysrq.h"
+
+const struct pmudbg_sysrq_label pmudbg_sysrq_labels[] = {
+	/* Linux's own. */
+	{ REG_GLOBAL_CTRL,	 "ctrl" },
+	{ REG_GLOBAL_STATUS,	 "status" },
+	{ REG_GLOBAL_OVF_CTRL,	 "overflow" },
+	{ REG_FIXED_CTRL,	 "fixed" },
+	{ REG_PEBS_ENABLE,	 "pebs" },
+	{ REG_DEBUGCTL,		 "debugctl" },
+	/* Registers that it leaves out. */
+	{ REG_GLOBAL_INUSE,	 "inuse" },
+	{ REG_PERF_CAPABILITIES, "perfcap" },
+	{ REG_PEBS_DATA_CFG,	 "pebscfg" },
+	{ REG_PERF_METRICS,	 "metrics" },
+	{ REG_TSX_FORCE_ABORT,	 "tsxabort" },
+	{ REG_LBR_SELECT,	 "lbrselect" },
+	{ REG_LBR_TOS,		 "lbrtos" },
+	{ REG_LBR_CTL,		 "lbrctl" },
+	{ REG_LBR_DEPTH,	 "lbrdepth" },
+	{ REG_AMD_GLOBAL_CTRL,	 "ctrl" },
+	{ REG_AMD_GLOBAL_STATUS, "status" },
+	{ REG_AMD_DEBUG_EXTN,	 "debugextn" },
+	{ REG_AMD_LBR_SELECT,	 "lbrselect" },
+	{ REG_IBS_CTL,		 "ibsctl" },
+	{ REG_IBS_FETCH_CTL,	 "ibsfetch" },
+	{ REG_IBS_OP_CTL,	 "ibsop" },
+	{}
+};
+
+static void format_label(char *buf, size_t size, u32 msr)
+{
+	const struct pmudbg_sysrq_label *known = pmudbg_sysrq_labels;
+	unsigned int index;
+
+	switch (pmudbg_msr_role(msr, &index)) {
+	case PMUDBG_ROLE_SELECTOR:
+		snprintf(buf, size, "  gen-PMC%u ctrl: ", index);
+		return;
+	case PMUDBG_ROLE_COUNTER:
+		snprintf(buf, size, "  gen-PMC%u count:", index);
+		return;
+	case PMUDBG_ROLE_FIXED_COUNTER:
+		snprintf(buf, size, "fixed-PMC%u count:", index);
+		return;
+	case PMUDBG_ROLE_OTHER:
+		break;
+	}
+
+	while (known->label && known->msr != msr)
+		known++;
+	if (known->label)
+		snprintf(buf, size, "%s:", known->label);
+	else
+		snprintf(buf, size, "0x%x:", msr);
+}
+
+void pmudbg_sysrq_line(char line[PMUDBG_SYSRQ_LINE_SIZE], unsigned int cpu,
+		       const struct pmudbg_reg *reg)
+{
+	char label[28], value[17] = "fault";
+
+	format_label(label, sizeof(label), reg->msr);
+	if (!reg->faulted)
+		snprintf(value, sizeof(value), "%016llx", reg->value);
+	snprintf(line, PMUDBG_SYSRQ_LINE_SIZE, "CPU#%u: %-11s %s", cpu, label, value);
+}
