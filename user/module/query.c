@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <sys/utsname.h>
+#include <time.h>
+
+#include "module/attrs.h"
+#include "module/query.h"
+#include "snapshot/pmu-members.h"
+
+static const u8 reply_policy[PMUDBG_A_BRANCH + 1] = {
+	[PMUDBG_A_CPU]		= MNL_TYPE_U32,
+	[PMUDBG_A_PMU]		= MNL_TYPE_NESTED,
+	[PMUDBG_A_OWNERS_KNOWN]	= MNL_TYPE_FLAG,
+	[PMUDBG_A_LBR_STATE]	= MNL_TYPE_U32,
+	[PMUDBG_A_LBR_PID]	= MNL_TYPE_U32,
+};
+
+static int parse_pmu(const struct nlattr *nest, struct pmudbg_pmu_info *pmu)
+{
+	u8 policy[PMUDBG_A_PMU_MAX + 1] = { [PMUDBG_A_PMU_VENDOR] = MNL_TYPE_NUL_STRING };
+	const struct nlattr *attrs[ARRAY_SIZE(policy)] = {};
+	const struct pmu_member *member;
+
+	for (member = pmu_members; member->key; member++)
+		policy[member->attr] = MNL_TYPE_U32;
+	if (attrs_parse_nest(nest, attrs, policy, ARRAY_SIZE(policy)) || !attrs[PMUDBG_A_PMU_VENDOR])
+		return -EBADMSG;
+
+	snprintf(pmu->vendor, sizeof(pmu->vendor), "%s", mnl_attr_get_str(attrs[PMUDBG_A_PMU_VENDOR]));
+	for (member = pmu_members; member->key; member++)
+		if (!pmu_member_set(pmu, member, attr_u32(attrs[member->attr])))
+			return -EBADMSG;
+	return 0;
+}
+
+static int parse_register(const struct nlattr *nest, void *data)
+{
+	static const u8 policy[] = {
+		[PMUDBG_A_REGISTER_MSR]	  = MNL_TYPE_U32,
+		[PMUDBG_A_REGISTER_VALUE] = MNL_TYPE_U64,
+	};
+	const struct nlattr *attrs[ARRAY_SIZE(policy)] = {};
+	struct cpu_snapshot *cpu = data;
+
+	if (attrs_parse_nest(nest, attrs, policy, ARRAY_SIZE(policy)) ||
+	    !attrs[PMUDBG_A_REGISTER_MSR] || cpu->nr_regs == MAX_REGISTERS)
+		return -EBADMSG;
+
+	*array_push(cpu->regs, cpu->nr_regs) = (struct pmudbg_reg){
+		.msr = attr_u32(attrs[PMUDBG_A_REGISTER_MSR]),
+		.value = attr_u64(attrs[PMUDBG_A_REGISTER_VALUE]),
+		.faulted = !attrs[PMUDBG_A_REGISTER_VALUE],
+	};
+	return 0;
+}
+
+static int parse_owner(const struct nlattr *nest, void *data)
+{
+	static const u8 policy[] = {
+		[PMUDBG_A_OWNER_SLOT]	 = MNL_TYPE_U32,
+		[PMUDBG_A_OWNER_KIND]	 = MNL_TYPE_U32,
+		[PMUDBG_A_OWNER_FLAGS]	 = MNL_TYPE_U32,
+		[PMUDBG_A_OWNER_PID]	 = MNL_TYPE_U32,
+		[PMUDBG_A_OWNER_COMM]	 = MNL_TYPE_NUL_STRING,
+		[PMUDBG_A_OWNER_HANDLER] = MNL_TYPE_NUL_STRING,
+		[PMUDBG_A_OWNER_PERIOD]	 = MNL_TYPE_U64,
+	};
+	const struct nlattr *attrs[ARRAY_SIZE(policy)] = {};
+	struct cpu_snapshot *cpu = data;
+
+	if (attrs_parse_nest(nest, attrs, policy, ARRAY_SIZE(policy)) || !attrs[PMUDBG_A_OWNER_SLOT])
+		return -EBADMSG;
+
+	*array_push(cpu->owners, cpu->nr_owners) = (struct owner){
+		.slot = attr_u32(attrs[PMUDBG_A_OWNER_SLOT]),
+		.kind = attr_u32(attrs[PMUDBG_A_OWNER_KIND]),
+		.flags = attr_u32(attrs[PMUDBG_A_OWNER_FLAGS]),
+		.pid = attr_u32(attrs[PMUDBG_A_OWNER_PID]),
+		.period = attr_u64(attrs[PMUDBG_A_OWNER_PERIOD]),
+		.comm = attr_strdup(attrs[PMUDBG_A_OWNER_COMM]),
+		.handler = attr_strdup(attrs[PMUDBG_A_OWNER_HANDLER]),
+	};
+	return 0;
+}
+
+static int parse_branch(const struct nlattr *nest, void *data)
+{
+	static const u8 policy[] = {
+		[PMUDBG_A_BRANCH_FROM]	      = MNL_TYPE_U64,
+		[PMUDBG_A_BRANCH_TO]	      = MNL_TYPE_U64,
+		[PMUDBG_A_BRANCH_FLAGS]	      = MNL_TYPE_U32,
+		[PMUDBG_A_BRANCH_CYCLES]      = MNL_TYPE_U32,
+		[PMUDBG_A_BRANCH_TYPE]	      = MNL_TYPE_U32,
+		[PMUDBG_A_BRANCH_HW_TYPE]     = MNL_TYPE_U32,
+		[PMUDBG_A_BRANCH_FROM_SYMBOL] = MNL_TYPE_NUL_STRING,
+		[PMUDBG_A_BRANCH_TO_SYMBOL]   = MNL_TYPE_NUL_STRING,
+	};
+	const struct nlattr *attrs[ARRAY_SIZE(policy)] = {};
+	struct lbr_stack *stack = data;
+
+	if (attrs_parse_nest(nest, attrs, policy, ARRAY_SIZE(policy)))
+		return -EBADMSG;
+
+	*array_push(stack->entries, stack->nr_entries) = (struct lbr_entry){
+		.branch = {
+			.from = attr_u64(attrs[PMUDBG_A_BRANCH_FROM]),
+			.to = attr_u64(attrs[PMUDBG_A_BRANCH_TO]),
+			.flags = attr_u32(attrs[PMUDBG_A_BRANCH_FLAGS]),
+			.cycles = attr_u32(attrs[PMUDBG_A_BRANCH_CYCLES]),
+			.type = attr_u32(attrs[PMUDBG_A_BRANCH_TYPE]),
+			.hw_type = attr_u32(attrs[PMUDBG_A_BRANCH_HW_TYPE]),
+		},
+		.from_symbol = attr_strdup(attrs[PMUDBG_A_BRANCH_FROM_SYMBOL]),
+		.to_symbol = attr_strdup(attrs[PMUDBG_A_BRANCH_TO_SYMBOL]),
+	};
+	return 0;
+}
+
+/* How both replies begin. */
+static int parse_hardware(const struct nlmsghdr *reply, const struct nlattr **attrs,
+			  struct cpu_snapshot *cpu)
+{
+	if (attrs_parse_reply(reply, attrs, reply_policy, ARRAY_SIZE(reply_policy)) ||
+	    !attrs[PMUDBG_A_CPU] || !attrs[PMUDBG_A_PMU])
+		return -EBADMSG;
+
+	cpu->cpu = attr_u32(attrs[PMUDBG_A_CPU]);
+	if (cpu->cpu >= PMUDBG_MAX_CPUS)
+		return -EBADMSG;
+	return parse_pmu(attrs[PMUDBG_A_PMU], &cpu->pmu) ?:
+	       attrs_each(reply, PMUDBG_A_REGISTER, parse_register, cpu);
+}
+
+int parse_cpu_reply(const struct nlmsghdr *reply, void *data)
+{
+	const struct nlattr *attrs[ARRAY_SIZE(reply_policy)] = {};
+	struct snapshot *snap = data;
+	struct cpu_snapshot *cpu = array_push(snap->cpus, snap->nr_cpus);
+	int err = parse_hardware(reply, attrs, cpu);
+
+	cpu->owners_known = attrs[PMUDBG_A_OWNERS_KNOWN];
+	return err ?: attrs_each(reply, PMUDBG_A_OWNER, parse_owner, cpu);
+}
+
+int parse_lbr_reply(const struct nlmsghdr *reply, void *data)
+{
+	const struct nlattr *attrs[ARRAY_SIZE(reply_policy)] = {};
+	struct lbr_stacks *all = data;
+	struct lbr_stack *stack = array_push(all->stacks, all->count);
+	int err = parse_hardware(reply, attrs, &stack->cpu);
+
+	stack->state = attr_u32(attrs[PMUDBG_A_LBR_STATE]);
+	stack->pid = attr_u32(attrs[PMUDBG_A_LBR_PID]);
+	return err ?: attrs_each(reply, PMUDBG_A_BRANCH, parse_branch, stack);
+}
+
+static struct nlmsghdr *dump_request(struct module *module, u8 command, const struct cpulist *cpus)
+{
+	struct nlmsghdr *request = module_request(module, command, NLM_F_DUMP);
+
+	if (cpus)
+		mnl_attr_put(request, PMUDBG_A_CPU_MASK, sizeof(cpus->bits), cpus->bits);
+	return request;
+}
+
+int query_snapshot(struct module *module, const struct cpulist *cpus, struct snapshot *snap)
+{
+	char stamp[sizeof("2000-01-01T00:00:00Z")] = "";
+	time_t now = time(NULL);
+	struct utsname system;
+
+	uname(&system);
+	strftime(stamp, sizeof(stamp), "%FT%TZ", gmtime(&now));
+	*snap = (struct snapshot){ .kernel = xstrdup(system.release), .time = xstrdup(stamp) };
+
+	dump_request(module, PMUDBG_CMD_CPU_GET, cpus);
+	return module_talk(module, parse_cpu_reply, snap);
+}
+
+int query_lbr(struct module *module, const struct cpulist *cpus, u64 filter, struct lbr_stacks *all)
+{
+	*all = (struct lbr_stacks){};
+	mnl_attr_put_u64(dump_request(module, PMUDBG_CMD_LBR_GET, cpus), PMUDBG_A_BRANCH_FILTER, filter);
+	return module_talk(module, parse_lbr_reply, all);
+}
+
+void lbr_stacks_free(struct lbr_stacks *all)
+{
+	for (struct lbr_stack *stack = all->stacks; all->count--; stack++) {
+		for (size_t i = 0; i < stack->nr_entries; i++) {
+			free(stack->entries[i].from_symbol);
+			free(stack->entries[i].to_symbol);
+		}
+		free(stack->entries);
+		cpu_snapshot_free(&stack->cpu);
+	}
+	free(all->stacks);
+	*all = (struct lbr_stacks){};
+}

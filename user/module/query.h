@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The module's replies, as plain structs. */
+#ifndef PMUDBG_MODULE_QUERY_H
+#define PMUDBG_MODULE_QUERY_H
+
+#include "module/socket.h"
+#include "snapshot/snapshot.h"
+
+struct lbr_entry {
+	struct pmudbg_branch branch;	/* an address that is hidden is 0 */
+	char *from_symbol, *to_symbol;	/* "function+0x1a" for kernel text, else NULL */
+};
+
+struct lbr_stack {
+	struct cpu_snapshot cpu;	/* with the LBR's control registers alone */
+	u32 state;			/* enum pmudbg_lbr_state */
+	u32 pid;			/* whose text typed the user entries, or 0 */
+	struct lbr_entry *entries;	/* newest first */
+	size_t nr_entries;
+};
+
+struct lbr_stacks {
+	struct lbr_stack *stacks;
+	size_t count;
+};
+
+/* These fail as module_talk() does. A NULL @cpus is every online CPU. Free the result either way. */
+int query_snapshot(struct module *module, const struct cpulist *cpus, struct snapshot *snap);
+int query_lbr(struct module *module, const struct cpulist *cpus, u64 filter, struct lbr_stacks *all);
+void lbr_stacks_free(struct lbr_stacks *all);
+
+/* Each appends one reply to a struct snapshot, or to a struct lbr_stacks. */
+int parse_cpu_reply(const struct nlmsghdr *reply, void *snap);
+int parse_lbr_reply(const struct nlmsghdr *reply, void *all);
+
+#endif /* PMUDBG_MODULE_QUERY_H */

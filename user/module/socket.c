@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <sys/socket.h>
+
+#include "module/attrs.h"
+#include "module/socket.h"
+#include "probe/lockdown.h"
+
+static int set_problem(struct module *module, int err, char *text)
+{
+	free(module->problem);
+	module->problem = text;
+	return err;
+}
+
+static int socket_failed(struct module *module)
+{
+	int err = errno;
+
+	return set_problem(module, -err, xasprintf("cannot use netlink: %s", strerror(err)));
+}
+
+const char *module_extack(const struct nlmsghdr *message)
+{
+	size_t offset = message->nlmsg_type == NLMSG_DONE ? sizeof(int) : sizeof(struct nlmsgerr);
+	const struct nlattr *attr;
+
+	if (!(message->nlmsg_flags & NLM_F_ACK_TLVS))
+		return NULL;
+	/* NETLINK_CAP_ACK keeps the request's payload out from before the attributes. */
+	mnl_attr_for_each(attr, message, offset)
+		if (mnl_attr_get_type(attr) == NLMSGERR_ATTR_MSG &&
+		    !mnl_attr_validate(attr, MNL_TYPE_NUL_STRING))
+			return mnl_attr_get_str(attr);
+	return NULL;
+}
+
+static char *explain_refusal(int err, const char *reason)
+{
+	if (err == -EPERM && reason && strstr(reason, "CAP_PERFMON"))
+		return xasprintf("permission denied: %s; run pmudbg with sudo, outside any container",
+				 reason);
+	if (err == -EPERM && reason && strstr(reason, "lockdown"))
+		return xasprintf("%s; boot with lockdown=integrity or less (see \"Secure Boot\" in pmudbg(8))",
+				 reason);
+	if (reason)
+		return xasprintf("the module refused: %s", reason);
+	if (err == -EOPNOTSUPP)
+		return xstrdup("the loaded module is older than this tool; load the pmudbg.ko that was built with it");
+	return xasprintf("the module refused: %s", strerror(-err));
+}
+
+/* The error and done messages both start with an errno, and both end a request. */
+static int finish(struct module *module, const struct nlmsghdr *message)
+{
+	int err = -EBADMSG;
+
+	if (mnl_nlmsg_get_payload_len(message) >= sizeof(err))
+		memcpy(&err, mnl_nlmsg_get_payload(message), sizeof(err));
+	return err ? set_problem(module, err, explain_refusal(err, module_extack(message))) : 0;
+}
+
+struct nlmsghdr *module_request(struct module *module, u8 command, u16 flags)
+{
+	struct nlmsghdr *request = mnl_nlmsg_put_header(module->buffer);
+	struct genlmsghdr *header = mnl_nlmsg_put_extra_header(request, sizeof(*header));
+
+	request->nlmsg_type = module->family;
+	request->nlmsg_flags = NLM_F_REQUEST | (flags ?: NLM_F_ACK);
+	request->nlmsg_seq = ++module->sequence;
+	header->cmd = command;
+	header->version = PMUDBG_GENL_VERSION;
+	return request;
+}
+
+int module_talk(struct module *module, int (*on_reply)(const struct nlmsghdr *reply, void *data),
+		void *data)
+{
+	const struct nlmsghdr *message = module->buffer;
+
+	if (mnl_socket_sendto(module->socket, message, message->nlmsg_len) < 0)
+		return socket_failed(module);
+
+	for (;;) {
+		int left = TEMP_FAILURE_RETRY(mnl_socket_recvfrom(module->socket, module->buffer,
+								  MODULE_BUFFER_SIZE));
+
+		if (left < 0)
+			return socket_failed(module);
+		for (message = module->buffer; mnl_nlmsg_ok(message, left);
+		     message = mnl_nlmsg_next(message, &left)) {
+			int err;
+
+			if (message->nlmsg_seq != module->sequence)
+				continue;
+			if (message->nlmsg_type == NLMSG_ERROR || message->nlmsg_type == NLMSG_DONE)
+				return finish(module, message);
+			err = on_reply ? on_reply(message, data) : 0;
+			if (err)
+				return set_problem(module, err,
+						   xasprintf("cannot use the module's reply (%s); load the pmudbg.ko that was built with this tool",
+							     strerror(-err)));
+		}
+	}
+}
+
+static int take_family(const struct nlmsghdr *reply, void *data)
+{
+	static const u8 policy[] = { [CTRL_ATTR_FAMILY_ID] = MNL_TYPE_U16 };
+	const struct nlattr *attrs[ARRAY_SIZE(policy)] = {};
+	struct module *module = data;
+
+	if (attrs_parse_reply(reply, attrs, policy, ARRAY_SIZE(policy)) || !attrs[CTRL_ATTR_FAMILY_ID])
+		return -EBADMSG;
+	module->family = mnl_attr_get_u16(attrs[CTRL_ATTR_FAMILY_ID]);
+	return 0;
+}
+
+static char *explain_absence(void)
+{
+	enum lockdown mode = lockdown_read();
+
+	if (mode >= LOCKDOWN_INTEGRITY)
+		return xasprintf("the pmudbg module is not loaded, and lockdown (%s) admits only signed modules; sign it as \"Secure Boot\" in pmudbg(8) describes",
+				 lockdown_name(mode));
+	return xstrdup("the pmudbg module is not loaded; run 'sudo insmod pmudbg.ko' where it was built, or 'sudo make install' to have it load by itself");
+}
+
+int module_open(struct module *module)
+{
+	int on = 1, err;
+
+	*module = (struct module){
+		.buffer = xcalloc(1, MODULE_BUFFER_SIZE),
+		.family = GENL_ID_CTRL,
+	};
+	module->socket = mnl_socket_open2(NETLINK_GENERIC, SOCK_CLOEXEC);
+	if (!module->socket || mnl_socket_bind(module->socket, 0, MNL_SOCKET_AUTOPID) ||
+	    mnl_socket_setsockopt(module->socket, NETLINK_EXT_ACK, &on, sizeof(on)) ||
+	    mnl_socket_setsockopt(module->socket, NETLINK_CAP_ACK, &on, sizeof(on)))
+		return socket_failed(module);
+
+	mnl_attr_put_strz(module_request(module, CTRL_CMD_GETFAMILY, 0), CTRL_ATTR_FAMILY_NAME,
+			  PMUDBG_GENL_NAME);
+	err = module_talk(module, take_family, module);
+	return err == -ENOENT ? set_problem(module, err, explain_absence()) : err;
+}
+
+void module_close(struct module *module)
+{
+	if (module->socket)
+		mnl_socket_close(module->socket);
+	free(module->buffer);
+	free(module->problem);
+	*module = (struct module){};
+}

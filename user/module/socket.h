@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Requests to the module over generic netlink. */
+#ifndef PMUDBG_MODULE_SOCKET_H
+#define PMUDBG_MODULE_SOCKET_H
+
+#include <libmnl/libmnl.h>
+#include <linux/pmudbg.h>
+
+#include "core/util.h"
+
+#define MODULE_BUFFER_SIZE	(32 << 10)
+
+struct module {
+	struct mnl_socket *socket;
+	u16 family;
+	u32 sequence;
+	void *buffer;		/* the request, and then each reply */
+	/* After a failure: its cause and the next step, for the caller to report. */
+	char *problem;
+};
+
+/*
+ * Each returns 0, or a negative errno with @module->problem set. The kernel
+ * loads the module if it is installed. Call module_close() whatever happened.
+ */
+int module_open(struct module *module);
+/* Begins a request, to which the caller adds attributes. @flags: 0 or NLM_F_DUMP. */
+struct nlmsghdr *module_request(struct module *module, u8 command, u16 flags);
+/* Sends it. @on_reply, if not NULL, gets each reply and returns 0 or a negative errno. */
+int module_talk(struct module *module, int (*on_reply)(const struct nlmsghdr *reply, void *data),
+		void *data);
+void module_close(struct module *module);
+
+/* The kernel's own words in an error or done message, or NULL. */
+const char *module_extack(const struct nlmsghdr *message);
+
+#endif /* PMUDBG_MODULE_SOCKET_H */

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What each counter is doing, worked out from all the registers that have a say. */
+#ifndef PMUDBG_COUNTERS_H
+#define PMUDBG_COUNTERS_H
+
+#include "snapshot/registers.h"
+#include "snapshot/snapshot.h"
+
+#define MAX_COUNTERS	(PMUDBG_MAX_GENERAL + PMUDBG_MAX_FIXED)
+
+enum counter_state {
+	COUNTER_OFF,		/* its own enable bits are clear */
+	COUNTER_COUNTING,
+	COUNTER_GLOBAL_OFF,	/* enabled, but not in the global control */
+	COUNTER_FROZEN,		/* enabled, but the global status freezes all counters */
+	COUNTER_NO_RING,	/* enabled for neither user nor kernel mode */
+	COUNTER_MERGED,		/* AMD: the upper half of the counter before it */
+	COUNTER_UNKNOWN,	/* a register that decides it faulted, or is missing */
+};
+
+struct counter {
+	char name[NAME_SIZE];
+	unsigned int slot;
+	bool fixed;
+	enum counter_state state;
+	/* Its selector, or the fixed control, and its count. NULL if they were not read. */
+	const struct pmudbg_reg *control, *count;
+	/* The selector, or for a fixed counter its own four bits. */
+	u64 config;
+	bool enabled, user, kernel, interrupt;
+	bool overflowed;	/* its bit in the global status is set */
+	bool has_value;
+	u64 value;		/* cut to the counter's width */
+	u64 left;		/* events until it overflows */
+	const struct owner *owner;
+};
+
+/* Fills @counters, general ones first, and returns their number. They point into @cpu. */
+size_t cpu_counters(const struct cpu_snapshot *cpu, struct counter counters[MAX_COUNTERS]);
+
+/* Off, held by no event, and with nothing wrong to show. */
+bool counter_is_idle(const struct counter *counter);
+const char *counter_state_name(enum counter_state state);
+
+/* The addresses of @pmu's global control and status registers. */
+u32 global_ctrl_msr(const struct pmudbg_pmu_info *pmu);
+u32 global_status_msr(const struct pmudbg_pmu_info *pmu);
+
+#endif /* PMUDBG_COUNTERS_H */

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From a selector back to the event's name. */
+#ifndef PMUDBG_EVENTS_H
+#define PMUDBG_EVENTS_H
+
+#include "snapshot/counters.h"
+
+/* "BR_MISP_RETIRED:CONDITIONAL", or NULL if no table has it. The caller does not free it. */
+const char *event_name(const struct pmudbg_pmu_info *pmu, u64 selector);
+/* "event=0xc5,umask=0x1", as perf takes it between cpu/ and /. */
+char *event_terms(const struct pmudbg_pmu_info *pmu, u64 selector);
+
+/* What @counter counts: the name if there is one, and else the terms. */
+char *counter_event(const struct pmudbg_pmu_info *pmu, const struct counter *counter);
+
+#endif /* PMUDBG_EVENTS_H */

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Registers' names and bit fields. */
+#ifndef PMUDBG_REGISTERS_H
+#define PMUDBG_REGISTERS_H
+
+#include "core/util.h"
+#include "lib/msr.h"
+
+#define NAME_SIZE	32
+#define MAX_FIELDS	64
+
+/* "PERFEVTSEL3". An unknown register gets its address, and false is returned. */
+bool register_name(u32 msr, char name[NAME_SIZE]);
+/* The reverse, in any case and with or without MSR_ or IA32_ before it. */
+bool register_by_name(const char *name, u32 *msr);
+
+/* The bits of @msr that move by themselves while the PMU works: counts, not configuration. */
+u64 register_moving_bits(u32 msr);
+
+/* "PMC0", "FIXED1" or "LBR". */
+void slot_name(unsigned int slot, char name[NAME_SIZE]);
+
+struct field {
+	char name[NAME_SIZE];
+	u64 mask;		/* its bits in the register */
+	u64 value;		/* shifted down */
+	bool absent;		/* other PMUs define it; this one does not */
+};
+
+/*
+ * Splits @value into all the fields of @msr, zero or not, lowest first, and
+ * returns their number; 0 if the register has no table. For a given register
+ * the list is always the same. Its last entry is "reserved", whose value is the
+ * remaining bits, not shifted. With a NULL @pmu no field is absent.
+ */
+size_t register_fields(const struct pmudbg_pmu_info *pmu, u32 msr, u64 value,
+		       struct field fields[MAX_FIELDS]);
+
+/* The fields that are not zero: "PMC0-3 FIXED1 metrics", "event=0x3c user". */
+char *register_format(const struct pmudbg_pmu_info *pmu, u32 msr, u64 value);
+
+#endif /* PMUDBG_REGISTERS_H */

@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "snapshot/snapshot.h"
+
+const struct pmudbg_reg *cpu_reg(const struct cpu_snapshot *cpu, u32 msr)
+{
+	for (size_t i = 0; i < cpu->nr_regs; i++)
+		if (cpu->regs[i].msr == msr)
+			return &cpu->regs[i];
+	return NULL;
+}
+
+const u64 *cpu_value(const struct cpu_snapshot *cpu, u32 msr)
+{
+	return pmudbg_reg_value(cpu->regs, cpu->nr_regs, msr);
+}
+
+const struct owner *cpu_owner(const struct cpu_snapshot *cpu, unsigned int slot)
+{
+	static const struct owner nobody = { .kind = PMUDBG_OWNER_NONE };
+	static const struct owner unknown = { .kind = PMUDBG_OWNER_UNKNOWN };
+
+	for (size_t i = 0; i < cpu->nr_owners; i++)
+		if (cpu->owners[i].slot == slot)
+			return &cpu->owners[i];
+	return cpu->owners_known ? &nobody : &unknown;
+}
+
+void cpu_snapshot_free(struct cpu_snapshot *cpu)
+{
+	for (size_t i = 0; i < cpu->nr_owners; i++) {
+		free(cpu->owners[i].comm);
+		free(cpu->owners[i].handler);
+	}
+	free(cpu->owners);
+	free(cpu->regs);
+	*cpu = (struct cpu_snapshot){};
+}
+
+void snapshot_free(struct snapshot *snap)
+{
+	for (size_t i = 0; i < snap->nr_cpus; i++)
+		cpu_snapshot_free(&snap->cpus[i]);
+	for (size_t i = 0; i < snap->nr_assumptions; i++)
+		free(snap->assumptions[i]);
+	free(snap->cpus);
+	free(snap->assumptions);
+	free(snap->kernel);
+	free(snap->time);
+	*snap = (struct snapshot){};
+}

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The raw facts about a machine's PMUs. The module, a saved dump and a pasted
+ * log all end up here, and whatever explains or compares starts here.
+ */
+#ifndef PMUDBG_SNAPSHOT_H
+#define PMUDBG_SNAPSHOT_H
+
+#include "core/cpulist.h"
+#include "lib/msr.h"
+
+/* Above what any CPU has. Readers refuse more. */
+#define MAX_REGISTERS	256
+
+struct owner {
+	u32 slot;
+	u32 kind;		/* enum pmudbg_owner_kind */
+	u32 flags;		/* enum pmudbg_owner_flags */
+	u32 pid;		/* 0 if it is not known */
+	u64 period;
+	char *comm;		/* either may be NULL */
+	char *handler;
+};
+
+struct cpu_snapshot {
+	unsigned int cpu;
+	struct pmudbg_pmu_info pmu;	/* family is 0 if the model is not known */
+	struct pmudbg_reg *regs;
+	size_t nr_regs;
+	bool owners_known;	/* a slot that is not in @owners has no perf event */
+	struct owner *owners;
+	size_t nr_owners;
+
+	/* What only a kernel log tells. */
+	bool has_active;
+	u64 active;		/* the slots on which perf has started an event */
+	bool in_handler;	/* printed by the PMI handler, after "irq loop stuck" */
+};
+
+enum snapshot_source {
+	SOURCE_MODULE,
+	SOURCE_LOG,
+};
+
+struct snapshot {
+	enum snapshot_source source;
+	char *kernel;		/* its release; may be NULL */
+	char *time;		/* ISO 8601; may be NULL */
+	char **assumptions;	/* sentences on what was guessed */
+	size_t nr_assumptions;
+	/* A log may hold one CPU several times. */
+	struct cpu_snapshot *cpus;
+	size_t nr_cpus;
+};
+
+/* NULL if @msr was not read. */
+const struct pmudbg_reg *cpu_reg(const struct cpu_snapshot *cpu, u32 msr);
+/* NULL if it faulted, too. */
+const u64 *cpu_value(const struct cpu_snapshot *cpu, u32 msr);
+/* Never NULL: a slot without an event gives an owner of kind none or unknown. */
+const struct owner *cpu_owner(const struct cpu_snapshot *cpu, unsigned int slot);
+
+void cpu_snapshot_free(struct cpu_snapshot *cpu);
+void snapshot_free(struct snapshot *snap);
+
+#endif /* PMUDBG_SNAPSHOT_H */
