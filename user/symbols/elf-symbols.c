@@ -21,7 +21,8 @@ static void add_defined_symbols(struct image *image)
 	int count = dwfl_module_getsymtab(image->module);
 
 	for (int i = 1; i < count; i++) {
-		GElf_Addr start, bias;
+		GElf_Addr start, end, bias;
+		struct symbol *symbol;
 		GElf_Shdr section;
 		const char *name;
 		GElf_Word index;
@@ -35,9 +36,10 @@ static void add_defined_symbols(struct image *image)
 			continue;
 
 		/* A label has no size, and reaches to the next symbol in its section. */
-		symtab_add(&image->symtab, start,
-			   sym.st_size ? start + sym.st_size : section.sh_addr + bias + section.sh_size,
-			   name, 2 * !!sym.st_size + (GELF_ST_BIND(sym.st_info) != STB_LOCAL));
+		end = sym.st_size ? start + sym.st_size : section.sh_addr + bias + section.sh_size;
+		symbol = symtab_add(&image->symtab, start, end, name);
+		symbol->is_label = !sym.st_size;
+		symbol->is_global = GELF_ST_BIND(sym.st_info) != STB_LOCAL;
 	}
 }
 
@@ -58,7 +60,7 @@ static void add_got_slots(struct symtab *slots, Elf *elf, const char *section_na
 		if (gelf_getsym(elf_getdata(symbols, NULL), GELF_R_SYM(rela.r_info), &sym))
 			name = elf_strptr(elf, symbols_header.sh_link, sym.st_name);
 		if (name && *name)
-			symtab_add(slots, rela.r_offset, rela.r_offset + 1, name, 0);
+			symtab_add(slots, rela.r_offset, rela.r_offset + 1, name);
 	}
 }
 
@@ -99,7 +101,7 @@ static void add_plt_entries(struct image *image, Elf *elf, const char *section_n
 		char *name = slot ? xasprintf("%s@plt", slot->name) : NULL;
 
 		if (name)
-			symtab_add(&image->symtab, start, start + step, name, 0);
+			symtab_add(&image->symtab, start, start + step, name);
 		free(name);
 	}
 }

@@ -5,20 +5,19 @@
 /* kallsyms gives no sizes. No function is this long, but the gaps between modules are. */
 #define KERNEL_SYMBOL_REACH	(256 << 10)
 
-void symtab_add(struct symtab *table, u64 start, u64 end, const char *name, int rank)
+struct symbol *symtab_add(struct symtab *table, u64 start, u64 end, const char *name)
 {
+	struct symbol *symbol = array_push(table->symbols, table->count);
 	char *safe = printable(name);
 	size_t length = strnlen(safe, SYMBOL_NAME_MAX);
 
 	while ((safe[length] & 0xc0) == 0x80)	/* not in the middle of a character */
 		length--;
-	*array_push(table->symbols, table->count) = (struct symbol){
-		.start = start,
-		.end = end,
-		.name = must(strndup(safe, length)),
-		.rank = rank,
-	};
+	symbol->start = start;
+	symbol->end = end;
+	symbol->name = must(strndup(safe, length));
 	free(safe);
+	return symbol;
 }
 
 void symtab_add_kallsyms(struct symtab *table, const char *path)
@@ -31,13 +30,15 @@ void symtab_add_kallsyms(struct symtab *table, const char *path)
 		return;
 	while (getline(&line, &size, file) > 0) {
 		u64 address = strtoull(line, &rest, 16);
+		struct symbol *symbol;
 		char *name;
 
 		if (!address || strlen(rest) < sizeof(" T ") || !strchr("tTwW", rest[1]))
 			continue;
 		name = rest + strlen(" T ");
 		name[strcspn(name, "\t\n")] = '\0';
-		symtab_add(table, address, address + KERNEL_SYMBOL_REACH, name, rest[1] == 'T');
+		symbol = symtab_add(table, address, address + KERNEL_SYMBOL_REACH, name);
+		symbol->is_global = rest[1] == 'T';
 	}
 	free(line);
 	fclose(file);
@@ -50,8 +51,8 @@ static int compare_symbols(const void *left, const void *right)
 
 	if (a->start != b->start)
 		return a->start < b->start ? -1 : 1;
-	return a->rank - b->rank ?: (int)strspn(b->name, "_") - (int)strspn(a->name, "_") ?:
-	       strcmp(b->name, a->name);
+	return b->is_label - a->is_label ?: a->is_global - b->is_global ?:
+	       (int)strspn(b->name, "_") - (int)strspn(a->name, "_") ?: strcmp(b->name, a->name);
 }
 
 void symtab_sort(struct symtab *table)

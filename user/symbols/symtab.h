@@ -11,7 +11,8 @@
 struct symbol {
 	u64 start, end;
 	char *name;	/* already passed through printable() */
-	int rank;	/* of several names for one address, the highest is shown */
+	bool is_label;	/* it has no size, so its end is a guess */
+	bool is_global;
 };
 
 struct symtab {
@@ -19,7 +20,8 @@ struct symtab {
 	size_t count;
 };
 
-void symtab_add(struct symtab *table, u64 start, u64 end, const char *name, int rank);
+/* The result lasts until the next addition. */
+struct symbol *symtab_add(struct symtab *table, u64 start, u64 end, const char *name);
 /* Adds the text symbols in a file like /proc/kallsyms; none if it hides their addresses. */
 void symtab_add_kallsyms(struct symtab *table, const char *path);
 /* Call once, between the last addition and the first search. */

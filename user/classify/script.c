@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+
+#include "classify/script.h"
+
+#define EVENT		"PERF_RECORD_"
+#define DELETED		" (deleted)"
+#define BLANKS		" \t\r"
+#define DIGITS		"0123456789"
+#define COMM_WIDTH	16
+#define QUOTE_MAX	60
+#define HOW_TO		"classify reads the output of 'perf script -F brstack'"
+
+/* What the words around the records on a line looked like. */
+struct fields {
+	size_t words, numeric;
+	bool has_time;
+	size_t strays;		/* words that end like a record and do not start like one */
+	const char *first_stray;
+};
+
+static void trim_path(char *path)
+{
+	char *end = path + strlen(path);
+
+	while (end > path && isblank((u8)end[-1]))
+		*--end = '\0';
+	if ((size_t)(end - path) > strlen(DELETED) && !strcmp(end - strlen(DELETED), DELETED))
+		end[-(int)strlen(DELETED)] = '\0';
+}
+
+/* " 12/12: [0x400000(0x1000) @ 0 08:01 99 0]: r-xp /path", with "<build id>" for the device. */
+static bool parse_mmap(struct script_line *line, char *text)
+{
+	struct script_mmap *mmap = &line->mmap;
+	char *rest, *close, mode[5];
+	int used = 0;
+
+	if (sscanf(text, "%d/%*d: [%llx(%llx) @ %llx %n", &line->pid, &mmap->start, &mmap->length,
+		   &mmap->offset, &used) != 4 || !used)
+		return false;
+	rest = text + used;
+	close = strchr(rest, ']');
+	if (!close || sscanf(close, "]: %4s %n", mode, &used) != 1)
+		return false;
+
+	trim_path(close + used);
+	mmap->path = close + used;
+	mmap->build_id = *rest == '<' ? rest + 1 : NULL;
+	rest[strcspn(rest, ">]")] = '\0';
+	if (strpbrk(mode, "xX"))
+		line->kind = SCRIPT_MMAP;
+	return true;
+}
+
+static bool parse_fork(struct script_line *line, char *text)
+{
+	if (sscanf(text, "(%d:%*d):(%d:", &line->pid, &line->parent) != 2)
+		return false;
+	line->kind = SCRIPT_FORK;
+	return true;
+}
+
+/* " name:12/12", where the name may hold colons. */
+static bool parse_exec(struct script_line *line, char *text)
+{
+	const char *colon = strrchr(text, ':');
+
+	if (!colon || sscanf(colon, ":%d/", &line->pid) != 1)
+		return false;
+	line->kind = SCRIPT_EXEC;
+	return true;
+}
+
+static void parse_event(struct script_line *line, char *text)
+{
+	static const struct {
+		const char *name;
+		bool (*parse)(struct script_line *line, char *text);
+	} events[] = {
+		{ "MMAP2", parse_mmap },
+		{ "MMAP", parse_mmap },
+		{ "FORK", parse_fork },
+		{ "COMM exec:", parse_exec },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
+		size_t length = strlen(events[i].name);
+
+		if (strncmp(text, events[i].name, length))
+			continue;
+		if (!events[i].parse(line, text + length))
+			line->problem = xasprintf("this " EVENT "%s event is cut short or garbled",
+						  events[i].name);
+		return;
+	}
+}
+
+static void blame_record(struct script_line *line, const char *word, const char *problem)
+{
+	if (!line->problem)
+		line->problem = xasprintf("'%.*s' is no branch record: %s",
+					  min((int)strcspn(word, BLANKS), QUOTE_MAX), word, problem);
+}
+
+/* Returns the end of the record. */
+static const char *take_record(struct script_line *line, const char *word)
+{
+	struct brstack_record *record;
+	const char *end = word, *problem;
+
+	if (line->count == line->capacity) {
+		line->capacity = 2 * line->capacity ?: 32;
+		line->records = must(reallocarray(line->records, line->capacity, sizeof(*record)));
+	}
+	record = &line->records[line->count];
+	problem = brstack_parse(&end, record);
+	/* Its target may have lost digits as well. */
+	if (!problem && !record->has_flags && line->count && record[-1].has_flags)
+		problem = "it is cut short";
+
+	if (problem)
+		blame_record(line, word, problem);
+	else
+		line->count++;
+	return problem ? word + strcspn(word, BLANKS) : end;
+}
+
+/* Returns the end of the word. */
+static const char *take_field(struct script_line *line, struct fields *fields, const char *word)
+{
+	size_t length = strcspn(word, BLANKS), digits = strspn(word, DIGITS);
+	bool first = !fields->words++ && !line->count;
+
+	/* With call chains, a sample's first fields are some lines above its records. */
+	if (first)
+		line->number_count = 0;
+	if (digits && digits < 10 && (digits == length || word[digits] == '/') && !line->count &&
+	    line->number_count < SCRIPT_NUMBERS)
+		line->numbers[line->number_count++] = atoi(word);
+
+	fields->numeric += strspn(word, DIGITS "abcdefABCDEF/:.[]-") == length &&
+			   strcspn(word, DIGITS) < length;
+	fields->has_time |= digits && word[digits] == '.' && word[length - 1] == ':';
+	if (memmem(word, length, "/-/", 3) || memmem(word, length, "/X/A/", 5)) {
+		fields->first_stray = fields->first_stray ?: word;
+		fields->strays++;
+	} else if (line->count && !strncasecmp(word, "0x", 2)) {
+		blame_record(line, word, "it is cut short");
+	}
+	return word + length;
+}
+
+/* A sample may have an empty stack. perf pads its fields, and most of them are numbers. */
+static bool is_sample(const struct fields *fields, const char *text, size_t length)
+{
+	return fields->has_time || fields->numeric == fields->words ||
+	       (text[0] == ' ' && strpbrk(text, DIGITS)) ||
+	       (length > COMM_WIDTH && text[COMM_WIDTH] == ' ' && text[length - 1] == ' ');
+}
+
+static void parse_sample(struct script_line *line, const char *text, size_t length)
+{
+	struct fields fields = {};
+
+	for (const char *word = text; *word;) {
+		if (*word == ' ' || *word == '\t' || *word == '\r')
+			word++;
+		else if (brstack_starts_record(word))
+			word = take_record(line, word);
+		else
+			word = take_field(line, &fields, word);
+	}
+
+	/* With brstacksym as well, each record comes a second time by name. */
+	if (fields.strays && fields.strays != line->count)
+		blame_record(line, fields.first_stray,
+			     "it does not start with a 0x address; use -F brstack, not brstacksym");
+	if (line->count || line->problem || is_sample(&fields, text, length)) {
+		line->kind = SCRIPT_SAMPLE;
+	} else {
+		line->kind = SCRIPT_FOREIGN;
+		line->problem = xasprintf("'%.*s' holds no branch record; " HOW_TO, QUOTE_MAX, text);
+	}
+}
+
+void script_parse(struct script_line *line, char *text, size_t length)
+{
+	const char *start = text + strspn(text, BLANKS);
+	char *event = strstr(text, EVENT);
+
+	free(line->problem);
+	line->problem = NULL;
+	line->kind = SCRIPT_IGNORED;
+	line->count = 0;
+
+	if (strlen(text) != length)
+		line->problem = xstrdup("this is not ASCII or UTF-8 text; " HOW_TO);
+	else if (!*start || *text == '#' || !strncmp(text, "//", 2))
+		return;
+	else if (event)
+		parse_event(line, event + strlen(EVENT));
+	else if (*text != '\t' || strstr(text, "/0x"))
+		parse_sample(line, text, length);
+}
+
+void script_free(struct script_line *line)
+{
+	free(line->problem);
+	free(line->records);
+}
