@@ -49,7 +49,7 @@ $(PMUDBG_CACHE)/kernels/%/release: | packages-vm
 $(BUILD)/module/%/pmudbg.ko: $(PMUDBG_CACHE)/kernels/%/release Kbuild VERSION \
 		$(shell find kmod lib include -name '*.[ch]' 2>/dev/null)
 	@scripts/link-module-tree $(@D)
-	$(MAKE) -s -C $(<D)/build M=$(abspath $(@D)) modules
+	$(MAKE) -s -C $(<D)/build M=$(abspath $(@D)) CONFIG_DEBUG_INFO_BTF_MODULES= modules
 	@touch $@
 
 # The tool's code in three builds: as shipped, sanitized, and instrumented for libFuzzer

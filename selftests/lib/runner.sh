@@ -20,6 +20,11 @@ run_test() (
 	rm -rf "$scratch" "$scratch.log"
 )
 
+# report_failure NAME REASON: a failure outside any test, for tally.awk.
+report_failure() {
+	printf '=== begin %s\n1..1\nnot ok 1 %s\n=== end 1 0\n' "$1" "$2"
+}
+
 # tally [VERBOSE]
 tally() {
 	awk -v verbose="${1-}" -f "$SELFTESTS/lib/tally.awk"

@@ -1,0 +1,29 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Linux's own driver must take each modelled machine for what it claims to be.
+# test-machines: all
+# test-module: unloaded
+. "$SELFTESTS/lib/tap.sh"
+need_vm
+
+case $MACHINE in
+nehalem)	driver='PEBS fmt1.*Nehalem events, 16-deep LBR' ;;
+sandybridge)	driver='SandyBridge events, 16-deep LBR, full-width' ;;
+haswell)	driver='Haswell events, 16-deep LBR, full-width' ;;
+skylake)	driver='PEBS fmt3.*Skylake events, 32-deep LBR, full-width' ;;
+skylake-guest)	driver='Skylake events, full-width' ;;
+sapphirerapids)	driver='Architectural LBR.*Sapphire Rapids events.*32-deep LBR' ;;
+alderlake)	driver='Architectural LBR.*Alderlake Hybrid events.*32-deep LBR' ;;
+arrowlake-h)	driver='Architectural LBR.*32-deep LBR.*Intel PMU driver' ;;
+k8)		driver=': AMD PMU driver' ;;
+zen3)		driver='Fam17h\+ .*core perfctr, AMD PMU driver' ;;
+zen4)		driver='Fam17h\+ 16-deep LBR, core perfctr' ;;
+zhaoxin)	driver='zhaoxin PMU driver' ;;
+p4)		driver='Netburst P4/Xeon PMU driver' ;;
+none)		driver='software events only' ;;
+esac
+
+boot=$(dmesg | sed '/selftest: /q')
+like "the driver comes up" "$(echo "$boot" | grep -E 'Performance Events|PMU driver')" "$driver"
+is "it finds every register that it expects" "$(echo "$boot" | grep 'model: unchecked')" ""
+done_testing

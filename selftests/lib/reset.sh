@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+# Puts the VM back as it booted, between tests. Never for a real machine.
+
+SYSCTLS="perf_event_paranoid perf_cpu_time_max_percent perf_event_max_sample_rate
+	 perf_event_mlock_kb kptr_restrict nmi_watchdog modprobe"
+
+remember_state() {
+	first_processes=" $(echo /proc/[0-9]*) "
+	first_mounts=$(wc -l </proc/mounts)
+	first_sysctls=$(cd /proc/sys/kernel && for name in $SYSCTLS; do
+		[ ! -e "$name" ] || echo "$name $(cat "$name")"
+	done)
+	[ "$MACHINE" = none ] || pmuctl save
+}
+
+end_stray_processes() {
+	for process in /proc/[0-9]*; do
+		case $first_processes in *" $process "*) continue ;; esac
+		# Kernel threads and zombies have no program.
+		while [ -e "$process/exe" ]; do
+			kill -9 "${process#/proc/}" 2>/dev/null
+			sleep 0.05
+		done
+	done
+}
+
+restore_state() {
+	end_stray_processes
+	[ "$MACHINE" = none ] || pmuctl restore
+	for online in /sys/devices/system/cpu/cpu[0-9]*/online; do
+		[ ! -e "$online" ] || echo 1 >"$online"
+	done
+	echo "$first_sysctls" | while read -r name value; do
+		read -r now <"/proc/sys/kernel/$name"
+		[ "$now" = "$value" ] || echo "$value" >"/proc/sys/kernel/$name"
+	done
+	tail -n +$((first_mounts + 1)) /proc/mounts | tac | while read -r _ place _; do
+		umount -l "$place"
+	done
+	find /sys/fs/cgroup -mindepth 1 -depth -type d -exec rmdir {} +
+	[ ! -d /sys/module/pmudbg ] || rmmod pmudbg
+}

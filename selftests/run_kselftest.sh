@@ -1,0 +1,69 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# run_kselftest.sh [--raw] [TEST...]: runs the tests in this folder, all of them by default.
+# It loads $PMUDBG_KO, by default the pmudbg.ko beside it, unless the module is loaded already.
+SELFTESTS=$(dirname "$(realpath "$0")")
+FIXTURES=$SELFTESTS/fixtures
+PATH=$SELFTESTS/bin:$FIXTURES:$PATH
+export SELFTESTS FIXTURES PMUDBG_KO="${PMUDBG_KO:-$SELFTESTS/pmudbg.ko}"
+. "$SELFTESTS/lib/runner.sh"
+. "$SELFTESTS/lib/reset.sh"
+
+# Prints why a test cannot run outside the project's VM, if so.
+obstacle() {
+	if [ -n "$(setting "$1" cmdline)$(setting "$1" registers)$(setting "$1" boot)" ]; then
+		echo "needs a boot of the project's VM"
+	elif [ "$(setting "$1" module)" = unloaded ] && [ -d /sys/module/pmudbg ]; then
+		echo "needs pmudbg.ko unloaded"
+	fi
+	for program in $(setting "$1" programs); do
+		command -v "$program" >/dev/null || echo "needs $program"
+	done
+}
+
+run_one() {
+	settings=$SELFTESTS/$1.settings
+	label=${1%.sh}${LABEL:+ $LABEL}
+	loaded=
+
+	if [ -z "${MACHINE-}" ] && reason=$(obstacle "$settings" | grep -m1 .); then
+		printf '=== begin %s\n1..0 # SKIP %s\n=== end 4 0\n' "$label" "$reason"
+		return
+	fi
+	if [ "$(setting "$settings" module)" != unloaded ] && [ ! -d /sys/module/pmudbg ] &&
+		[ -f "$PMUDBG_KO" ] && [ "$(id -u)" -eq 0 ]; then
+		loaded=yes
+		insmod "$PMUDBG_KO" || report_failure "$label" "insmod failed"
+	fi
+	run_test "$label" $(($(setting "$settings" timeout 300) * ${SLOWDOWN:-1})) "$SELFTESTS/$1"
+	[ -z "$loaded" ] || [ -n "${MACHINE-}" ] || rmmod pmudbg
+}
+
+run_in_vm() {
+	remember_state
+	for test; do
+		echo "<4>selftest: $test" >/dev/kmsg
+		run_one "$test"
+		restore_state || report_failure "$test $LABEL" "the module cannot be unloaded"
+	done
+	[ ! -e /sys/kernel/debug/kmemleak ] || run_test "leaks $LABEL" 600 "$SELFTESTS/lib/leaks.sh"
+}
+
+run_all() {
+	# shellcheck disable=SC2046
+	[ $# -gt 0 ] || set -- $(cat "$SELFTESTS/tests")
+	if [ -n "${MACHINE-}" ]; then
+		run_in_vm "$@"
+	else
+		for test; do
+			run_one "$test"
+		done
+	fi
+}
+
+if [ "${1-}" = --raw ]; then
+	shift
+	run_all "$@"
+else
+	run_all "$@" | tally "${V-}"
+fi

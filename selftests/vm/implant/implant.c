@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * implant VMLINUX MODEL <DESCRIPTION
+ *
+ * With CONFIG_PARAVIRT_XXL the kernel and its modules reach CPUID and the MSRs
+ * through pv_ops. This copies the model into the padding of a kernel's text
+ * and points those entries at it. The kernel must boot with nokaslr, and with
+ * rodata=off so that the padding stays mapped and writable.
+ */
+#include <elf.h>
+#include <err.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "implant.h"
+
+#define PAGE		4096UL
+#define PV_OPS_SEARCHED	40
+#define HOOK_SEARCHED	64
+
+struct file {
+	u8 *bytes;
+	size_t size;
+};
+
+/* The kernel's struct kernel_symbol. Each member is relative to its own address. */
+struct export {
+	s32 value, name, name_space;
+};
+
+static struct file kernel;
+
+static struct file map_file(const char *path, bool in_place)
+{
+	int fd = open(path, in_place ? O_RDWR : O_RDONLY);
+	struct file file = { .size = lseek(fd, 0, SEEK_END) };
+
+	file.bytes = mmap(NULL, file.size, PROT_READ | PROT_WRITE,
+			  in_place ? MAP_SHARED : MAP_PRIVATE, fd, 0);
+	if (file.bytes == MAP_FAILED)
+		err(2, "cannot map %s", path);
+	close(fd);
+	return file;
+}
+
+static const Elf64_Shdr *section(const char *name)
+{
+	const Elf64_Ehdr *elf = (void *)kernel.bytes;
+	const Elf64_Shdr *sections = (void *)(kernel.bytes + elf->e_shoff);
+	const char *names = (char *)kernel.bytes + sections[elf->e_shstrndx].sh_offset;
+
+	for (int i = 0; i < elf->e_shnum; i++)
+		if (!strcmp(names + sections[i].sh_name, name))
+			return &sections[i];
+	errx(2, "the kernel has no section %s", name);
+}
+
+static void *bytes_at(u64 address)
+{
+	const Elf64_Ehdr *elf = (void *)kernel.bytes;
+	const Elf64_Phdr *segment = (void *)(kernel.bytes + elf->e_phoff);
+
+	for (int i = 0; i < elf->e_phnum; i++, segment++)
+		if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_filesz)
+			return kernel.bytes + segment->p_offset + (address - segment->p_vaddr);
+	errx(2, "the kernel has nothing at %#llx", address);
+}
+
+static u64 exported(const char *name)
+{
+	const Elf64_Shdr *table = section("__ksymtab");
+
+	for (u64 at = table->sh_addr; at < table->sh_addr + table->sh_size;
+	     at += sizeof(struct export)) {
+		const struct export *export = bytes_at(at);
+
+		if (!strcmp(bytes_at(at + offsetof(struct export, name) + export->name), name))
+			return at + export->value;
+	}
+	errx(2, "the kernel does not export %s", name);
+}
+
+/* Debian's kernels have no symbol table, so the entries are known by what they run. */
+static u64 *find_hooks(void)
+{
+	static const char instructions[HOOKS][2] = {
+		"\x0f\xa2", "\x0f\x32", "\x0f\x30", "\x0f\x32", "\x0f\x30", "\x0f\x33",
+	};
+	u64 *entries = bytes_at(exported("pv_ops"));
+
+	for (u64 *first = entries; first < entries + PV_OPS_SEARCHED; first++) {
+		int hook = 0;
+
+		while (hook < HOOKS && first[hook] &&
+		       memmem(bytes_at(first[hook]), HOOK_SEARCHED, instructions[hook], 2))
+			hook++;
+		if (hook == HOOKS)
+			return first;
+	}
+	errx(2, "this kernel's pv_ops is not as expected; it needs CONFIG_PARAVIRT_XXL");
+}
+
+/* Text is padded to 2 MiB boundaries, with pages that repeat one byte. */
+static u64 find_padding(size_t size)
+{
+	u64 start = section(".text")->sh_addr, end = section(".rodata")->sh_addr;
+
+	for (u64 page = start; page < end; page += PAGE) {
+		const u8 *bytes = bytes_at(page);
+
+		if (memcmp(bytes, bytes + 1, PAGE - 1) != 0)
+			start = page + PAGE;
+		else if (page - start >= size)
+			return start;
+	}
+	errx(2, "the kernel's text has no padding of %zu bytes", size);
+}
+
+int main(int argc, char **argv)
+{
+	const struct image_header *header;
+	struct model *model;
+	struct file image;
+	u64 *hooks, base;
+
+	if (argc != 3)
+		errx(2, "usage: implant VMLINUX MODEL <DESCRIPTION");
+	kernel = map_file(argv[1], true);
+	image = map_file(argv[2], false);
+	header = (void *)image.bytes;
+	model = (void *)(image.bytes + header->model);
+
+	read_description(model, stdin);
+	model->printk = exported("_printk");
+	base = find_padding(image.size);
+	hooks = find_hooks();
+	for (int hook = 0; hook < HOOKS; hook++) {
+		model->native[hook] = hooks[hook];
+		hooks[hook] = base + header->hooks[hook];
+	}
+	memcpy(bytes_at(base), image.bytes, image.size);
+	return 0;
+}

@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# What several Intel machines have.
+
+# capabilities PERF_CAPABILITIES
+capabilities() {
+	leaf_bits 1 0 0 0x8000 0		# PDCM
+	register read_only 0x345
+	value 0x345 "$1"
+}
+
+intel_basics() {
+	registers 0x1a0 0x1d9 0x1dd 0x1de	# MISC_ENABLE, DEBUGCTL, last exception
+	value 0x1a0 0x89
+	registers 0x1a6 0x1a7			# offcore response
+}
+
+version_3_globals() {
+	globals 0x38f 0x38e 0x390
+}
+
+version_4_globals() {
+	globals 0x38f 0x38e 0x390 0x391
+	register read_only 0x392		# INUSE
+}
+
+# classic_counters INDEX...
+classic_counters() {
+	counters 0x186 0xc1 1 "$@"
+	aliases 0x4c1 1 0xc1 1 "$@"
+}
+
+# pebs MSR...: the registers beyond the enable and the buffer's address.
+pebs() {
+	leaf_bits 1 0 0 0x4 0x200000		# DTES64, DS
+	registers 0x3f1 0x600 "$@"
+}
+
+tsx() {
+	leaf_bits 7.0 0 0x810 0 0		# HLE, RTM
+}
+
+# ring_lbr DEPTH [FIRST-INFO]
+ring_lbr() {
+	registers 0x1c8 0x1c9
+	lbr ring "$1" 1 0x680 0x6c0 "${@:2}"
+}
+
+# arch_lbr LEAF-0x1C-EAX LEAF-0x1C-ECX
+arch_lbr() {
+	leaf_bits 7.0 0 0 0 0x80000
+	leaf 0x1c "$1" 7 "$2" 0
+	registers 0x14ce 0x14cf
+	value 0x14cf 32
+	lbr arch 32 1 0x1500 0x1600 0x1200
+}
+
+# hybrid LEAF-0x1A-EAX
+hybrid() {
+	leaf_bits 7.0 0 0 0 0x8000
+	leaf 0x1a "$1" 0 0 0
+}

@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Sandy Bridge-E: version 3, LBR format 3.
+. parts/intel.sh
+identity GenuineIntel 6 0x2d 7 0xd 0x80000008
+
+core() {
+	leaf 0xa 0x07300403 0 0 0x603
+	intel_basics
+	capabilities 0x31c3
+	version_3_globals
+	classic_counters {0..3}
+	fixed_counters 0x309 1 {0..2}
+	pebs 0x3f6
+	ring_lbr 16
+}

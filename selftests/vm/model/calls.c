@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The model's side of call.h. */
+#include "model.h"
+
+static void copy_registers(struct reg *to, const struct reg *from)
+{
+	for (int i = 0; i < MAX_REGISTERS; i++)
+		to[i] = from[i];
+}
+
+static bool call_on_cpu(struct cpu *cpu, const struct frame *call, u64 *value)
+{
+	struct reg *reg = find_register(cpu, call->si);
+
+	switch (call->ax) {
+	case MODEL_CALL_READ:
+		*value = get(cpu, call->si);
+		return reg;
+	case MODEL_CALL_WRITE:
+		set(cpu, call->si, call->dx);
+		return reg;
+	case MODEL_CALL_FAULT:
+		if (reg)
+			reg->faults = call->dx;
+		return reg;
+	case MODEL_CALL_LIST:
+		*value = call->si < cpu->nr_registers ? cpu->registers[call->si].msr : 0;
+		return true;
+	case MODEL_CALL_TALLY:
+		*value += cpu->tally[call->si % MODEL_TALLIES];
+		return true;
+	case MODEL_CALL_BRANCH:
+		lbr_record(cpu, call->si, call->dx, call->cx);
+		return true;
+	case MODEL_CALL_LIVE:
+		cpu->counted_until = 0;
+		set_live(call->si);
+		return true;
+	case MODEL_CALL_SAVE:
+		copy_registers(cpu->saved, cpu->registers);
+		return true;
+	case MODEL_CALL_RESTORE:
+		set_live(0);
+		copy_registers(cpu->registers, cpu->saved);
+		return true;
+	default:
+		return false;
+	}
+}
+
+u64 on_call(struct frame *frame)
+{
+	struct cpu *here = this_cpu();
+	s64 wanted = frame->di;
+	bool ok = false;
+	u64 value = 0;
+
+	/* The kernel's NMI entry takes the caller's frame for its own. */
+	if (frame->ax == MODEL_CALL_OVERFLOW && overflow_armed_counters(here))
+		return gate_handler(VECTOR_NMI);
+
+	if (wanted == MODEL_THIS_CPU)
+		wanted = here - model.cpus;
+	for (s64 cpu = 0; cpu < model.nr_cpus; cpu++)
+		if (wanted == cpu || wanted == MODEL_ALL_CPUS)
+			ok |= call_on_cpu(&model.cpus[cpu], frame, &value);
+	frame->ax = ok;
+	frame->dx = value;
+	return (u64)interrupt_return;
+}

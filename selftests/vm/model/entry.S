@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+	.section .header, "a"
+header:	/* struct image_header */
+	.irp symbol, model, hook_cpuid, hook_read_msr, hook_write_msr
+	.long \symbol - header
+	.endr
+	.irp symbol, hook_read_msr_safe, hook_write_msr_safe, hook_read_pmc
+	.long \symbol - header
+	.endr
+
+/* Calls on_NAME(struct frame *), then goes where it says with the interrupt's frame intact. */
+.macro ENTRY name
+	.globl \name\()_entry
+\name\()_entry:
+	.irp register, rax, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax
+	push %\register
+	.endr
+	cld
+	mov %rsp, %rdi
+	call on_\name
+	mov %rax, 9 * 8(%rsp)
+	.irp register, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
+	pop %\register
+	.endr
+	ret
+.endm
+
+	.text
+	ENTRY call
+	ENTRY tick
+	ENTRY step
+
+	.globl interrupt_return
+interrupt_return:
+	iretq
+
+	.section .note.GNU-stack, "", @progbits

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the kernel calls in place of CPUID, RDMSR, WRMSR and RDPMC. */
+#include <cpuid.h>
+
+#include "model.h"
+
+#define MSR_LSTAR		0xc0000082
+#define MSR_PERF_METRICS	0x329
+#define RDPMC_METRICS		BIT(29)
+#define RDPMC_FIXED		BIT(30)
+
+#define native(hook, type)	((typeof(&(type)))model.native[hook])
+
+struct model model;
+
+struct cpu *this_cpu(void)
+{
+	u32 eax, ebx, ecx, edx;
+
+	__cpuid(1, eax, ebx, ecx, edx);
+	return &model.cpus[ebx >> 24];
+}
+
+void hook_cpuid(u32 *eax, u32 *ebx, u32 *ecx, u32 *edx)
+{
+	const struct cpu *cpu = this_cpu();
+	u32 words[4];
+
+	__cpuid_count(*eax, *ecx, words[0], words[1], words[2], words[3]);
+	for (const struct leaf *leaf = cpu->leaves; leaf < cpu->leaves + cpu->nr_leaves; leaf++) {
+		if (leaf->leaf != *eax || (leaf->subleaf != ANY_SUBLEAF && leaf->subleaf != *ecx))
+			continue;
+		for (int i = 0; i < 4; i++)
+			words[i] = leaf->words[i] | (leaf->adds ? words[i] : 0);
+	}
+	*eax = words[0];
+	*ebx = words[1];
+	*ecx = words[2];
+	*edx = words[3];
+}
+
+enum outcome { DONE, FAULTED, NOT_MODELLED };
+
+static enum outcome access_register(u32 msr, u64 *value, bool writing)
+{
+	enum outcome outcome = NOT_MODELLED;
+	struct cpu *cpu;
+	u64 flags;
+
+	asm volatile("pushfq; popq %0; cli" : "=r" (flags) : : "memory");
+	cpu = this_cpu();
+	if (is_modelled(cpu, msr)) {
+		bool ok;
+
+		advance_counters(cpu);
+		ok = writing ? kernel_write(cpu, msr, *value) : kernel_read(cpu, msr, value);
+		cpu->tally[writing ? MODEL_WRITES : MODEL_READS]++;
+		cpu->tally[MODEL_FAULTS] += !ok;
+		outcome = ok ? DONE : FAULTED;
+	} else if (msr == MSR_LSTAR && writing) {
+		/* The kernel sets up system calls after its exception gates. */
+		open_call_gate();
+	}
+	asm volatile("pushq %0; popfq" : : "r" (flags) : "memory", "cc");
+	return outcome;
+}
+
+/* The emulator faults on no register, so the kernel cannot report this itself. */
+static void report_unchecked(const char *instruction, u32 msr, void *caller)
+{
+	int (*printk)(const char *fmt, ...) = (void *)model.printk;
+	static u32 reports;
+
+	if (reports++ < 100)
+		printk("\0014model: unchecked %s of 0x%x at %pS\n", instruction, msr, caller);
+}
+
+u64 hook_read_msr(u32 msr)
+{
+	u64 value = 0;
+	enum outcome outcome = access_register(msr, &value, false);
+
+	if (outcome == FAULTED)
+		report_unchecked("RDMSR", msr, __builtin_return_address(0));
+	return outcome == NOT_MODELLED ? native(HOOK_READ_MSR, hook_read_msr)(msr) : value;
+}
+
+void hook_write_msr(u32 msr, u32 low, u32 high)
+{
+	u64 value = (u64)high << 32 | low;
+	enum outcome outcome = access_register(msr, &value, true);
+
+	if (outcome == FAULTED)
+		report_unchecked("WRMSR", msr, __builtin_return_address(0));
+	if (outcome == NOT_MODELLED)
+		native(HOOK_WRITE_MSR, hook_write_msr)(msr, low, high);
+}
+
+u64 hook_read_msr_safe(u32 msr, int *error)
+{
+	u64 value = 0;
+	enum outcome outcome = access_register(msr, &value, false);
+
+	if (outcome == NOT_MODELLED)
+		return native(HOOK_READ_MSR_SAFE, hook_read_msr_safe)(msr, error);
+	*error = outcome == FAULTED ? -EIO : 0;
+	return value;
+}
+
+int hook_write_msr_safe(u32 msr, u32 low, u32 high)
+{
+	u64 value = (u64)high << 32 | low;
+	enum outcome outcome = access_register(msr, &value, true);
+
+	if (outcome == NOT_MODELLED)
+		return native(HOOK_WRITE_MSR_SAFE, hook_write_msr_safe)(msr, low, high);
+	return outcome == FAULTED ? -EIO : 0;
+}
+
+u64 hook_read_pmc(u32 index)
+{
+	const struct cpu *cpu = this_cpu();
+	u32 slot = (index & 0xff) + (index & RDPMC_FIXED ? 32 : 0);
+	u64 value = 0;
+
+	if (index & RDPMC_METRICS)
+		access_register(MSR_PERF_METRICS, &value, false);
+	for (u32 i = 0; i < cpu->nr_counters && !(index & RDPMC_METRICS); i++)
+		if (cpu->counters[i].slot == slot)
+			access_register(cpu->counters[i].count, &value, false);
+	return value;
+}

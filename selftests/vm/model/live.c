@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A PMU that works under unmodified programs. The model sees each timer tick
+ * before the kernel does. If the tick interrupted a program, the model
+ * single-steps it for a while, records the branches that it really takes, and
+ * then raises any PMI that is due, with the program's own registers.
+ */
+#include "model.h"
+
+#define STEPS_PER_TICK		200
+#define FLAGS_TRAP		BIT(8)
+#define DR6_SINGLE_STEP		BIT(14)
+#define DIRECT_MAP		0xffff888000000000	/* with nokaslr */
+#define PAGE_ADDRESS		GENMASK_ULL(51, 12)
+#define NO_BRANCH		(-1)
+
+static u64 kernel_tick, kernel_debug;
+
+void set_live(u32 what)
+{
+	if (what && !kernel_tick) {
+		kernel_debug = gate_handler(VECTOR_DEBUG);
+		kernel_tick = gate_handler(VECTOR_TIMER);
+		divert_gate(VECTOR_DEBUG, step_entry);
+		divert_gate(VECTOR_TIMER, tick_entry);
+	}
+	model.live = what;
+}
+
+static u64 page_tables(void)
+{
+	u64 cr3;
+
+	asm volatile("mov %%cr3, %0" : "=r" (cr3));
+	return cr3;
+}
+
+/* A byte of the program, or 0. The model cannot take a page fault. */
+static u8 peek(u64 address)
+{
+	u64 entry = page_tables();
+	int shift = 48;
+
+	do {
+		shift -= 9;
+		entry = ((u64 *)(DIRECT_MAP + (entry & PAGE_ADDRESS)))[address >> shift & 511];
+		if (!(entry & 1))
+			return 0;
+	} while (shift > 12 && !(entry & BIT(7)));
+	return *(u8 *)(DIRECT_MAP + (entry & PAGE_ADDRESS) + (address & (BIT(shift) - 1)));
+}
+
+static bool is_branch_prefix(u8 byte)
+{
+	return byte == 0x2e || byte == 0x3e || byte == 0xf2 || byte == 0xf3 || byte >> 4 == 4;
+}
+
+/* Knows the near branches that compilers emit. */
+static int branch_taken(u64 from, u64 to)
+{
+	u8 opcode, next;
+
+	while (is_branch_prefix(peek(from)))
+		from++;
+	opcode = peek(from);
+	next = peek(from + 1);
+
+	if (opcode >> 4 == 7)
+		return to == from + 2 ? NO_BRANCH : MODEL_COND;
+	if (opcode == 0x0f && next >> 4 == 8)
+		return to == from + 6 ? NO_BRANCH : MODEL_COND;
+	if (opcode == 0xff && (next >> 3 & 7) == 2)
+		return MODEL_IND_CALL;
+	if (opcode == 0xff && (next >> 3 & 7) == 4)
+		return MODEL_IND_JMP;
+	if (opcode == 0xe9 || opcode == 0xeb)
+		return MODEL_JMP;
+	if (opcode == 0xc2 || opcode == 0xc3)
+		return MODEL_RET;
+	return opcode == 0xe8 ? MODEL_CALL : NO_BRANCH;
+}
+
+static void step(struct cpu *cpu, struct frame *frame)
+{
+	cpu->stepped_from = frame->ip;
+	cpu->stepped_space = page_tables();
+	frame->flags |= FLAGS_TRAP;
+}
+
+u64 on_tick(struct frame *frame)
+{
+	struct cpu *cpu = this_cpu();
+	bool recording = model.live & MODEL_LIVE_LBR && lbr_is_recording(cpu);
+
+	advance_counters(cpu);
+	if (!(frame->cs & 3)) {
+		if (signal_wrapped_counters(cpu, RING_KERNEL))
+			asm volatile("int %0" : : "i" (VECTOR_NMI) : "memory");
+	} else if (!(frame->flags & FLAGS_TRAP) && (recording || (model.live && cpu->wrapped))) {
+		cpu->steps_left = recording ? STEPS_PER_TICK : 0;
+		step(cpu, frame);
+	}
+	return kernel_tick;
+}
+
+/* The task may have moved since the tick, so any single step of a program counts as ours. */
+u64 on_step(struct frame *frame)
+{
+	struct cpu *cpu = this_cpu();
+	u64 dr6;
+
+	asm volatile("mov %%dr6, %0" : "=r" (dr6));
+	if (!(frame->cs & 3) || !(dr6 & DR6_SINGLE_STEP))
+		return kernel_debug;
+	asm volatile("mov %0, %%dr6" : : "r" (dr6 & ~DR6_SINGLE_STEP));
+
+	if (cpu->steps_left && cpu->stepped_space == page_tables()) {
+		int kind = branch_taken(cpu->stepped_from, frame->ip);
+
+		if (kind != NO_BRANCH)
+			lbr_record(cpu, cpu->stepped_from, frame->ip, kind | MODEL_CYCLES(1));
+		cpu->steps_left--;
+		step(cpu, frame);
+		return (u64)interrupt_return;
+	}
+
+	cpu->steps_left = 0;
+	frame->flags &= ~FLAGS_TRAP;
+	if (signal_wrapped_counters(cpu, RING_USER))
+		return gate_handler(VECTOR_NMI);
+	return (u64)interrupt_return;
+}

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The model runs in the guest's ring 0, beneath the kernel and with interrupts
+ * off. Nothing relocates it, so static data must hold no pointer.
+ */
+#ifndef MODEL_MODEL_H
+#define MODEL_MODEL_H
+
+#include "state.h"
+
+#pragma GCC visibility push(hidden)
+
+#define VECTOR_DEBUG	1
+#define VECTOR_NMI	2
+#define VECTOR_TIMER	0xec	/* Linux's choice */
+
+enum ring {
+	RING_USER	= 1 << 0,
+	RING_KERNEL	= 1 << 1,
+};
+
+/* What entry.S and the CPU leave on the stack. */
+struct frame {
+	u64 ax, cx, dx, si, di, r8, r9, r10, r11;
+	u64 continuation;
+	u64 ip, cs, flags, sp, ss;
+};
+
+extern struct model model;
+
+/* hooks.c */
+void hook_cpuid(u32 *eax, u32 *ebx, u32 *ecx, u32 *edx);
+u64 hook_read_msr(u32 msr);
+void hook_write_msr(u32 msr, u32 low, u32 high);
+u64 hook_read_msr_safe(u32 msr, int *error);
+int hook_write_msr_safe(u32 msr, u32 low, u32 high);
+u64 hook_read_pmc(u32 index);
+struct cpu *this_cpu(void);
+
+/* registers.c. get() and set() follow aliases, and ignore faults and absence. */
+struct reg *find_register(struct cpu *cpu, u32 msr);
+u64 get(struct cpu *cpu, u32 msr);
+void set(struct cpu *cpu, u32 msr, u64 value);
+bool is_modelled(struct cpu *cpu, u32 msr);
+bool kernel_read(struct cpu *cpu, u32 msr, u64 *value);
+bool kernel_write(struct cpu *cpu, u32 msr, u64 value);
+
+/* counters.c. Each of the last two says whether a PMI is due. */
+void advance_counters(struct cpu *cpu);
+u64 on_counter_write(struct cpu *cpu, u32 msr, u64 value);
+bool overflow_armed_counters(struct cpu *cpu);
+bool signal_wrapped_counters(struct cpu *cpu, enum ring ring);
+
+/* lbr.c */
+bool lbr_is_recording(struct cpu *cpu);
+void lbr_record(struct cpu *cpu, u64 from, u64 to, u32 how);
+void lbr_freeze_on_pmi(struct cpu *cpu);
+void lbr_wipe(struct cpu *cpu);
+
+/* gates.c */
+u64 gate_handler(int vector);
+void open_call_gate(void);
+void divert_gate(int vector, void (*entry)(void));
+
+/* entry.S passes an interrupt to on_*(), which returns the address to go on at. */
+void call_entry(void);
+void tick_entry(void);
+void step_entry(void);
+void interrupt_return(void);
+u64 on_call(struct frame *frame);
+u64 on_tick(struct frame *frame);
+u64 on_step(struct frame *frame);
+
+/* live.c */
+void set_live(u32 what);
+
+#pragma GCC visibility pop
+
+#endif /* MODEL_MODEL_H */

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The model's memory, which implant.c fills in on the host before the guest starts. */
+#ifndef MODEL_STATE_H
+#define MODEL_STATE_H
+
+#include "lib/base.h"
+#include "call.h"
+
+#define MAX_CPUS	16
+#define MAX_REGISTERS	224
+#define MAX_COUNTERS	20
+#define MAX_LEAVES	16
+#define ANY_SUBLEAF	0xffffffff
+
+/* In the order of their entries in the kernel's pv_ops. */
+enum hook {
+	HOOK_CPUID,
+	HOOK_READ_MSR,
+	HOOK_WRITE_MSR,
+	HOOK_READ_MSR_SAFE,
+	HOOK_WRITE_MSR_SAFE,
+	HOOK_READ_PMC,
+	HOOKS
+};
+
+enum register_kind {
+	REGISTER_PLAIN,
+	REGISTER_READ_ONLY,
+	REGISTER_ALIAS,		/* of @target */
+	REGISTER_CLEARS,	/* a write clears these bits of @target */
+	REGISTER_SETS,
+};
+
+struct reg {
+	u32 msr;
+	u32 target;
+	u64 value;
+	u8 kind;
+	bool faults;
+};
+
+struct leaf {
+	u32 leaf;
+	u32 subleaf;
+	u32 adds;		/* to the emulator's bits, instead of replacing them */
+	u32 words[4];
+};
+
+struct counter {
+	u32 slot;		/* its bit in the global registers; fixed counters start at 32 */
+	u32 select;
+	u32 count;
+};
+
+enum lbr_kind {
+	LBR_NONE,
+	LBR_RING,
+	LBR_ARCH,
+	LBR_AMD,
+	LBR_BRS,
+};
+
+struct lbr {
+	u32 kind;
+	u32 depth;
+	u32 stride;
+	u32 from;
+	u32 to;
+	u32 info;
+};
+
+struct cpu {
+	struct reg registers[MAX_REGISTERS];	/* sorted by address */
+	struct reg saved[MAX_REGISTERS];
+	struct leaf leaves[MAX_LEAVES];
+	struct counter counters[MAX_COUNTERS];
+	u32 nr_registers;
+	u32 nr_leaves;
+	u32 nr_counters;
+	u32 global_control;
+	u32 global_status;
+	struct lbr lbr;
+
+	u64 tally[MODEL_TALLIES];
+	u64 counted_until;	/* TSC */
+	u64 wrapped;		/* slots whose overflow waits for the next tick */
+	u64 stepped_from;	/* the instruction that is being single-stepped */
+	u64 stepped_space;	/* and its page tables */
+	u32 steps_left;
+};
+
+struct model {
+	u64 native[HOOKS];
+	u64 printk;
+	u32 nr_cpus;
+	u32 live;
+	struct cpu cpus[MAX_CPUS];
+};
+
+/* The start of the model's image. All are offsets from there. */
+struct image_header {
+	u32 model;
+	u32 hooks[HOOKS];
+};
+
+#endif /* MODEL_STATE_H */

@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The model's back door, for shell tests. Documentation/testing.md lists the commands. */
+#include <err.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "machine.h"
+#include "model.h"
+
+static u64 number(const char *text)
+{
+	char *end;
+	u64 value = strtoull(text, &end, 0);
+
+	if (end == text || *end)
+		errx(2, "'%s' is not a number", text);
+	return value;
+}
+
+static int cpu_named(const char *text)
+{
+	return !text || !strcmp(text, "all") ? MODEL_ALL_CPUS : (int)number(text);
+}
+
+static void do_read(char **args)
+{
+	printf("0x%016llx\n", model_read(cpu_named(args[0]), number(args[1])));
+}
+
+static void do_write(char **args)
+{
+	model_write(cpu_named(args[0]), number(args[1]), number(args[2]));
+}
+
+static void do_list(char **args)
+{
+	int cpu = cpu_named(args[0]);
+
+	for (unsigned int i = 0; model_register(cpu, i); i++)
+		printf("%#x\n", model_register(cpu, i));
+}
+
+static void do_fault(char **args)
+{
+	model_fault(cpu_named(args[0]), number(args[1]), strcmp(args[2], "off") != 0);
+}
+
+static void do_tally(char **args)
+{
+	int cpu = cpu_named(args[0]);
+
+	printf("reads %llu writes %llu faults %llu\n", model_tally(cpu, MODEL_READS),
+	       model_tally(cpu, MODEL_WRITES), model_tally(cpu, MODEL_FAULTS));
+}
+
+static void do_push(char **args)
+{
+	model_branch(cpu_named(args[0]), number(args[1]), number(args[2]),
+		     MODEL_FORCE | (args[3] ? number(args[3]) : MODEL_COND));
+}
+
+static void do_branches(char **args)
+{
+	bool interrupt = strcmp(args[0], "-n") != 0 || !args[1];
+
+	model_hold_cpu();
+	for (u64 rounds = number(args[!interrupt]); rounds; rounds--) {
+		model_run_branches();
+		if (interrupt)
+			model_overflow();
+	}
+}
+
+static void do_live(char **args)
+{
+	unsigned int what = 0;
+
+	for (; *args; args++) {
+		if (!strcmp(*args, "count"))
+			what |= MODEL_LIVE_COUNT;
+		else if (!strcmp(*args, "pmi"))
+			what |= MODEL_LIVE_PMI;
+		else if (!strcmp(*args, "lbr"))
+			what |= MODEL_LIVE_LBR;
+		else
+			errx(2, "'%s' is not count, pmi or lbr", *args);
+	}
+	model_live(what);
+}
+
+static void do_save(char **args)
+{
+	(void)args;
+	model_save();
+}
+
+static void do_restore(char **args)
+{
+	(void)args;
+	model_restore();
+}
+
+/* Returns the command that follows the options. */
+static char **parse_event(char **args, struct test_event *event)
+{
+	int count = 0, option;
+
+	while (args[count])
+		count++;
+	while ((option = getopt(count + 1, args - 1, "+C:t:e:c:b:pu")) != -1) {
+		switch (option) {
+		case 'C':
+			event->cpu = (int)number(optarg);
+			break;
+		case 't':
+			event->type = number(optarg);
+			break;
+		case 'e':
+			event->config = number(optarg);
+			break;
+		case 'c':
+			event->period = number(optarg);
+			break;
+		case 'b':
+			event->branch_mask = number(optarg);
+			break;
+		case 'p':
+			event->pinned = true;
+			break;
+		case 'u':
+			event->user_only = true;
+			break;
+		default:
+			exit(2);
+		}
+	}
+	return args + optind - 1;
+}
+
+static void do_event(char **args)
+{
+	struct test_event event = { .cpu = -1 };
+	char **command = parse_event(args, &event);
+	int status;
+
+	/* Linux gives branch stacks only to sampling events. */
+	if (event.branch_mask && !event.period)
+		event.period = 1000003;
+	if (!*command)
+		errx(2, "event needs a command to run");
+	if (open_test_event(&event) < 0)
+		err(2, "perf_event_open");
+	if (!fork()) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		execvp(*command, command);
+		err(127, "%s", *command);
+	}
+	if (wait(&status) < 0)
+		err(2, "%s", *command);
+	exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+}
+
+static const struct {
+	const char *name;
+	int required;
+	void (*run)(char **args);
+} commands[] = {
+	{ "rd", 2, do_read },
+	{ "wr", 3, do_write },
+	{ "list", 1, do_list },
+	{ "fault", 3, do_fault },
+	{ "tally", 0, do_tally },
+	{ "push", 3, do_push },
+	{ "branches", 1, do_branches },
+	{ "live", 0, do_live },
+	{ "save", 0, do_save },
+	{ "restore", 0, do_restore },
+	{ "event", 1, do_event },
+};
+
+int main(int argc, char **argv)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (argc < 2 + commands[i].required || strcmp(argv[1], commands[i].name) != 0)
+			continue;
+		if (commands[i].run != do_event && !on_model())
+			errx(2, "this machine has no modelled PMU");
+		commands[i].run(argv + 2);
+		return 0;
+	}
+	errx(2, "unknown command or too few arguments; see Documentation/testing.md");
+}

@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0
+MODEL_CFLAGS := -std=gnu11 -O2 -Wall -Wextra -Wmissing-prototypes -I. -ffreestanding -fpie \
+	-fno-stack-protector -fcf-protection=none -fno-tree-loop-distribute-patterns \
+	-mgeneral-regs-only -mno-red-zone
+MODEL_SOURCES := $(wildcard selftests/vm/model/*.[cS])
+
+vm: packages-vm user/pmudbg $(T)/vm/model.bin $(T)/vm/implant $(T)/vm/pmuctl \
+	$(KERNEL:%=$(BUILD)/module/%/pmudbg.ko)
+
+$(T)/vm/model.bin: selftests/vm/model/model.lds $(MODEL_SOURCES) $(wildcard selftests/vm/model/*.h)
+	@mkdir -p $(@D)
+	gcc $(MODEL_CFLAGS) -nostdlib -r -o $(@:.bin=.o) $(MODEL_SOURCES)
+	$(LD) -T $< -o $@ $(@:.bin=.o)
+
+$(T)/vm/implant: $(patsubst %.c,$(T)/plain/%.o,$(wildcard selftests/vm/implant/*.c))
+$(T)/vm/pmuctl: $(patsubst %,$(T)/plain/selftests/%.o,vm/pmuctl lib/model lib/machine)
+$(T)/vm/implant $(T)/vm/pmuctl:
+	@mkdir -p $(@D)
+	$(CC) -o $@ $^
