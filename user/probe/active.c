@@ -250,6 +250,8 @@ static void run_checks(struct active_pmu *result, const struct bench *bench)
 	result->interrupt = check_sampling(bench, false);
 	if (result->interrupt.result == ACTIVE_FAILED)
 		result->lbr.reason = "no interrupt arrives";
+	else if (!sysfs_table_find(&bench->pmu->caps, "branches"))
+		result->lbr.reason = "the kernel has no branch stack for this PMU";
 	else
 		result->lbr = check_sampling(bench, true);
 }

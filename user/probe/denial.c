@@ -142,10 +142,17 @@ char *denial_cause(const struct access_facts *facts, const struct attempt *attem
 
 static char *paranoid_fix(const struct access_facts *facts, unsigned int needs)
 {
+	static const char *const purposes[] = {
+		[PARANOID_CPU_WIDE] = "CPU-wide events",
+		[PARANOID_KERNEL] = "kernel profiling",
+		[PARANOID_USER] = "per-task profiling",
+	};
 	bool perfmon_helps = !paranoid_bars_all(facts) && !facts->user_namespace;
+	int level = level_for(facts, needs);
 
-	return xasprintf("as root%s, run: sysctl kernel.perf_event_paranoid=%d%s",
-			 facts->user_namespace ? " on the host" : "", level_for(facts, needs),
+	return xasprintf("for %s, as root%s: sysctl kernel.perf_event_paranoid=%d%s",
+			 facts->cap_perfmon ? "CAP_PERFMON to count" : purposes[level],
+			 facts->user_namespace ? " on the host" : "", level,
 			 perfmon_helps ? " (or give the program CAP_PERFMON)" : "");
 }
 

@@ -18,7 +18,7 @@ static const struct kind {
 	{ "software", BIT(EXCLUDE_HV) | GUESTS,
 	  { .name = "cpu-clock", .attr.config = PERF_COUNT_SW_CPU_CLOCK } },
 	/* Tracepoints are numbered in a row from about 20, so this needs no access to tracefs. */
-	{ "tracepoint", TRACE_IGNORES, { .name = "config=100", .attr.config = 100 } },
+	{ "tracepoint", TRACE_IGNORES, { .name = "config=32", .attr.config = 32 } },
 	/* None of these three is ever hit. */
 	{ "kprobe", TRACE_IGNORES,
 	  { .name = "sys_ni_syscall", .attr.kprobe_func = (uintptr_t)"sys_ni_syscall",

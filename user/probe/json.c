@@ -103,6 +103,10 @@ static void add_pmu(struct json_object *json, const struct access_facts *facts,
 	for (int i = 0; i < MODIFIERS; i++)
 		if (probe->ignored & BIT(i))
 			json_add_text(array, NULL, modifier_names[i]);
+	if (probe->precise_ignored)
+		json_add_text(array, NULL, "precise_ip");
+	if (probe->branches_ignored)
+		json_add_text(array, NULL, "branch_filters");
 
 	if (probe->pmu->core)
 		add_sampling(json, probe);

@@ -147,6 +147,7 @@ static void probe_branches(struct pmu_probe *probe, const struct trial *sampling
 
 static void probe_sampling(struct pmu_probe *probe, const struct trial *base)
 {
+	const struct sysfs_table *caps = &probe->pmu->caps;
 	struct trial trial = *base;
 
 	trial.event.attr.sample_period = SAMPLE_PERIOD;
@@ -155,6 +156,12 @@ static void probe_sampling(struct pmu_probe *probe, const struct trial *base)
 		return;
 	probe_precision(probe, &trial);
 	probe_branches(probe, &trial);
+
+	/* AMD publishes 0 too, and reaches 2 through IBS. */
+	probe->precise_ignored = probe->max_precise == MAX_PRECISE &&
+				 !strcmp(sysfs_table_find(caps, "max_precise") ?: "", "0");
+	probe->branches_ignored = !sysfs_table_find(caps, "branches") &&
+		probe->branches[PERF_SAMPLE_BRANCH_ANY_SHIFT].outcome == OUTCOME_ACCEPTED;
 }
 
 int pmu_usable_cpu(const struct sysfs_pmu *pmu)

@@ -37,6 +37,8 @@ struct pmu_probe {
 	struct attempt more_precise;	/* of max_precise + 1; not made past 3 */
 	/* By PERF_SAMPLE_BRANCH_*_SHIFT. ANY_SHIFT tells whether there is a branch stack. */
 	struct attempt branches[BRANCH_FILTERS];
+	/* Some drivers have neither feature, and accept them because they never look. */
+	bool precise_ignored, branches_ignored;
 };
 
 struct probe_report {

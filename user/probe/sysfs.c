@@ -93,6 +93,7 @@ static void add_pmu(struct sysfs_pmus *list, const char *name, enum sysfs_scope 
 	pmu.name = xstrdup(name);
 	read_table(&pmu.formats, name, "format");
 	read_table(&pmu.aliases, name, "events");
+	read_table(&pmu.caps, name, "caps");
 	*array_push(list->pmus, list->count) = pmu;
 }
 
@@ -125,6 +126,7 @@ void sysfs_pmus_free(struct sysfs_pmus *list)
 		free(list->pmus[i].name);
 		free_table(&list->pmus[i].formats);
 		free_table(&list->pmus[i].aliases);
+		free_table(&list->pmus[i].caps);
 	}
 	free(list->pmus);
 	*list = (struct sysfs_pmus){};

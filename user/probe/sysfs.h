@@ -28,6 +28,7 @@ struct sysfs_pmu {
 	struct cpulist cpus;	/* the online CPUs that take its events */
 	struct sysfs_table formats;	/* "umask": "config:8-15" */
 	struct sysfs_table aliases;	/* "cpu-cycles": "event=0x3c" */
+	struct sysfs_table caps;	/* "branches": "32", only where there is a branch stack */
 };
 
 /* Sorted by name, with numbers in their order. */

@@ -4,6 +4,7 @@
 
 #define INDENT		22
 #define DENIAL_INDENT	8
+#define FILTERS_LABEL	"  branch filters (-j)"
 
 void probe_print_field(int indent, const char *label, const char *text)
 {
@@ -85,7 +86,7 @@ static void print_access(const struct access *access)
 /* One line for each answer, with the words that got it. */
 static void print_branch_filters(const struct pmu_probe *probe)
 {
-	const char *label = "  branch filters (-j)";
+	const char *label = FILTERS_LABEL;
 	bool done[BRANCH_FILTERS] = {};
 
 	for (int first = 0; first < BRANCH_FILTERS; first++) {
@@ -123,44 +124,46 @@ static void print_core(const struct pmu_probe *probe)
 	more = probe->more_precise.error ? describe(&probe->more_precise, "") : NULL;
 	text = more ? xasprintf("%d; %d is %s", probe->max_precise, probe->max_precise + 1, more) :
 		      xasprintf("%d", probe->max_precise);
+	if (probe->precise_ignored)
+		list_append(&text, ", ", "but ignored: the driver has no precise sampling");
 	print_and_free(INDENT, "  highest precise_ip", text);
 	free(more);
-	print_branch_filters(probe);
+
+	if (probe->branches_ignored)
+		probe_print_field(INDENT, FILTERS_LABEL, "accepted, but ignored: the driver has no branch stack");
+	else
+		print_branch_filters(probe);
 }
 
-/* The denials explained so far. There are few, however many PMUs there are. */
+/* The distinct denials so far. There are few, however many PMUs there are. */
 struct explained {
-	char **texts;
+	struct explanation {
+		char *cause, *fix;
+	} *list;
 	size_t count;
 };
-
-static void explain(const struct access_facts *facts, const struct attempt *attempt)
-{
-	print_and_free(DENIAL_INDENT, "Denied", denial_cause(facts, attempt));
-	print_and_free(DENIAL_INDENT, "Fix", denial_fix(facts, attempt));
-}
 
 static void explain_once(struct explained *done, const struct access_facts *facts,
 			 const struct attempt *attempt)
 {
-	char *text, *fix;
+	struct explanation new;
 
 	if (attempt->outcome != OUTCOME_DENIED)
 		return;
-	text = denial_cause(facts, attempt);
-	fix = denial_fix(facts, attempt);
-	list_append(&text, "\n", fix);
-	free(fix);
-
+	new = (struct explanation){ denial_cause(facts, attempt), denial_fix(facts, attempt) };
 	for (size_t i = 0; i < done->count; i++) {
-		if (!strcmp(done->texts[i], text)) {
-			free(text);
+		if (!strcmp(done->list[i].cause, new.cause) && !strcmp(done->list[i].fix, new.fix)) {
+			free(new.cause);
+			free(new.fix);
 			return;
 		}
 	}
-	*array_push(done->texts, done->count) = text;
-	putchar('\n');
-	explain(facts, attempt);
+	if (!done->count || strcmp(done->list[done->count - 1].cause, new.cause) != 0) {
+		putchar('\n');
+		probe_print_field(DENIAL_INDENT, "Denied", new.cause);
+	}
+	probe_print_field(DENIAL_INDENT, "Fix", new.fix);
+	*array_push(done->list, done->count) = new;
 }
 
 static void print_denials(const struct probe_report *report)
@@ -179,9 +182,11 @@ static void print_denials(const struct probe_report *report)
 		for (size_t j = 0; j < count; j++)
 			explain_once(&done, &access->facts, refusals[j].attempt);
 	}
-	while (done.count)
-		free(done.texts[--done.count]);
-	free(done.texts);
+	for (size_t i = 0; i < done.count; i++) {
+		free(done.list[i].cause);
+		free(done.list[i].fix);
+	}
+	free(done.list);
 }
 
 static bool has_core_pmu(const struct sysfs_pmus *list)
@@ -210,6 +215,8 @@ void probe_print_text(const struct probe_report *report)
 void probe_print_cpu_wide_text(const struct access *access)
 {
 	print_and_free(INDENT, "CPU-wide tracing", describe(&access->cpu_wide, "allowed"));
-	if (access->cpu_wide.outcome == OUTCOME_DENIED)
-		explain(&access->facts, &access->cpu_wide);
+	if (access->cpu_wide.outcome != OUTCOME_DENIED)
+		return;
+	print_and_free(INDENT, "Cause", denial_cause(&access->facts, &access->cpu_wide));
+	print_and_free(INDENT, "Fix", denial_fix(&access->facts, &access->cpu_wide));
 }
