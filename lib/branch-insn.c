@@ -274,7 +274,8 @@ struct pmudbg_insn pmudbg_insn_decode(const u8 *text, size_t size, bool is64)
 	if (unlikely(size < PLAIN_MAX))
 		return decode_fully(text, size, is64);
 
-	escaped = text[0] == 0x0f;
+	/* Written as ==, this compiles to a sete that waits for the last call's result. */
+	escaped = ((text[0] ^ 0x0fU) - 1) >> 31;
 	op = opcodes[escaped * MAP_0F + text[escaped]];
 	if (unlikely(op.flags & OP_NEEDS_DECODING))
 		return decode_fully(text, size, is64);
