@@ -5,11 +5,13 @@
 
 #include "snapshot/counters.h"
 
-/* "BR_MISP_RETIRED:CONDITIONAL", or NULL if no table has it. The caller does not free it. */
+/* "BR_MISP_RETIRED:CONDITIONAL", or NULL if no table has it. It lasts until the next call. */
 const char *event_name(const struct pmudbg_pmu_info *pmu, u64 selector);
 /* "event=0xc5,umask=0x1", as perf takes it between cpu/ and /. */
 char *event_terms(const struct pmudbg_pmu_info *pmu, u64 selector);
 
+/* As event_name(), for a fixed counter too. An idle general counter is not named. */
+const char *counter_event_name(const struct pmudbg_pmu_info *pmu, const struct counter *counter);
 /* What @counter counts: the name if there is one, and else the terms. */
 char *counter_event(const struct pmudbg_pmu_info *pmu, const struct counter *counter);
 

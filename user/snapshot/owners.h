@@ -8,6 +8,9 @@
 /* "process", "kernel", "none" or "unknown". */
 const char *owner_kind_name(u32 kind);
 
+/* By bit of enum pmudbg_owner_flags; ends with NULL. */
+extern const char *const owner_flag_names[];
+
 bool owner_is_watchdog(const struct owner *owner);
 
 /* "perf (pid 812)", "the NMI watchdog (watchdog_overflow_callback)", "nobody"; printable. */

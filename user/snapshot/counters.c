@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "snapshot/counters.h"
+
+#define SELECTOR_USER		BIT_ULL(16)
+#define SELECTOR_KERNEL		BIT_ULL(17)
+#define SELECTOR_INTERRUPT	BIT_ULL(20)
+#define SELECTOR_ENABLE		BIT_ULL(22)
+#define NIBBLE_KERNEL		BIT_ULL(0)
+#define NIBBLE_USER		BIT_ULL(1)
+#define NIBBLE_INTERRUPT	BIT_ULL(3)
+/* Event 0xfff lends an odd counter to the even one before it. */
+#define AMD_MERGE_EVENT		0xf000000ffULL
+
+u32 global_ctrl_msr(const struct pmudbg_pmu_info *pmu)
+{
+	return pmudbg_is_amd(pmu) ? REG_AMD_GLOBAL_CTRL : REG_GLOBAL_CTRL;
+}
+
+u32 global_status_msr(const struct pmudbg_pmu_info *pmu)
+{
+	return pmudbg_is_amd(pmu) ? REG_AMD_GLOBAL_STATUS : REG_GLOBAL_STATUS;
+}
+
+static void read_control(const struct cpu_snapshot *cpu, struct counter *c, unsigned int index)
+{
+	c->control = cpu_reg(cpu, c->fixed ? REG_FIXED_CTRL :
+				  pmudbg_counter_msr(&cpu->pmu, PMUDBG_ROLE_SELECTOR, index));
+	if (!c->control || c->control->faulted)
+		return;
+
+	c->config = c->fixed ? c->control->value >> 4 * index & 0xf : c->control->value;
+	c->user = c->config & (c->fixed ? NIBBLE_USER : SELECTOR_USER);
+	c->kernel = c->config & (c->fixed ? NIBBLE_KERNEL : SELECTOR_KERNEL);
+	c->interrupt = c->config & (c->fixed ? NIBBLE_INTERRUPT : SELECTOR_INTERRUPT);
+	c->enabled = c->fixed ? c->user || c->kernel : c->config & SELECTOR_ENABLE;
+}
+
+static void read_count(const struct cpu_snapshot *cpu, struct counter *c, unsigned int index)
+{
+	enum pmudbg_reg_role role = c->fixed ? PMUDBG_ROLE_FIXED_COUNTER : PMUDBG_ROLE_COUNTER;
+	u32 width = c->fixed ? cpu->pmu.fixed_width : cpu->pmu.general_width;
+	u64 mask = width && width < 64 ? BIT_ULL(width) - 1 : ~0ULL;
+
+	c->count = cpu_reg(cpu, pmudbg_counter_msr(&cpu->pmu, role, index));
+	c->has_value = c->count && !c->count->faulted;
+	if (c->has_value) {
+		c->value = c->count->value & mask;
+		c->left = mask - c->value + 1;
+	}
+}
+
+static enum counter_state find_state(const struct cpu_snapshot *cpu, const struct counter *c)
+{
+	const struct pmudbg_reg *global = cpu_reg(cpu, global_ctrl_msr(&cpu->pmu));
+	const u64 *status = cpu_value(cpu, REG_GLOBAL_STATUS);
+
+	if (!c->control || c->control->faulted)
+		return COUNTER_UNKNOWN;
+	if (!c->enabled)
+		return COUNTER_OFF;
+	if (pmudbg_is_amd(&cpu->pmu) && c->slot % 2 &&
+	    (c->config & AMD_MERGE_EVENT) == AMD_MERGE_EVENT)
+		return COUNTER_MERGED;
+	if (!c->user && !c->kernel)
+		return COUNTER_NO_RING;
+	if (global && global->faulted)
+		return COUNTER_UNKNOWN;
+	if (global && !(global->value & BIT_ULL(c->slot)))
+		return COUNTER_GLOBAL_OFF;
+	if (status && *status & STATUS_COUNTERS_FROZEN && cpu->pmu.version >= 4)
+		return COUNTER_FROZEN;
+	return COUNTER_COUNTING;
+}
+
+size_t cpu_counters(const struct cpu_snapshot *cpu, struct counter counters[MAX_COUNTERS])
+{
+	u64 slots = cpu->pmu.general_mask | (u64)cpu->pmu.fixed_mask << PMUDBG_SLOT_FIXED;
+	const u64 *status = cpu_value(cpu, global_status_msr(&cpu->pmu));
+	struct counter *c = counters;
+
+	for (unsigned int slot = 0; slot < MAX_COUNTERS; slot++) {
+		if (!(slots & BIT_ULL(slot)))
+			continue;
+
+		*c = (struct counter){
+			.slot = slot,
+			.fixed = slot >= PMUDBG_SLOT_FIXED,
+			.overflowed = status && *status & BIT_ULL(slot),
+		};
+		slot_name(slot, c->name);
+		read_control(cpu, c, slot % PMUDBG_SLOT_FIXED);
+		read_count(cpu, c, slot % PMUDBG_SLOT_FIXED);
+		c->state = find_state(cpu, c);
+		c->owner = cpu_owner(cpu, c->state == COUNTER_MERGED ? slot - 1 : slot);
+		c++;
+	}
+	return c - counters;
+}
+
+bool counter_is_idle(const struct counter *c)
+{
+	bool held = c->owner->kind == PMUDBG_OWNER_PROCESS || c->owner->kind == PMUDBG_OWNER_KERNEL;
+
+	return c->state == COUNTER_OFF && !held && !c->overflowed &&
+	       !(c->count && c->count->faulted);
+}
+
+const char *counter_state_name(enum counter_state state)
+{
+	static const char *const names[] = {
+		[COUNTER_OFF]	     = "off",
+		[COUNTER_COUNTING]   = "counting",
+		[COUNTER_GLOBAL_OFF] = "global-off",
+		[COUNTER_FROZEN]     = "frozen",
+		[COUNTER_NO_RING]    = "no-ring",
+		[COUNTER_MERGED]     = "merged",
+		[COUNTER_UNKNOWN]    = "unknown",
+	};
+
+	return names[state];
+}

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "core/term.h"
+#include "snapshot/owners.h"
+
+#define WATCHDOG_HANDLER	"watchdog_overflow_callback"
+
+const char *const owner_flag_names[] = {
+	"pinned", "per-task", "sampling", "frequency", "stopped", "exited", NULL
+};
+
+const char *owner_kind_name(u32 kind)
+{
+	static const char *const names[] = {
+		[PMUDBG_OWNER_UNKNOWN] = "unknown",
+		[PMUDBG_OWNER_NONE]    = "none",
+		[PMUDBG_OWNER_PROCESS] = "process",
+		[PMUDBG_OWNER_KERNEL]  = "kernel",
+	};
+
+	return names[kind < ARRAY_SIZE(names) ? kind : PMUDBG_OWNER_UNKNOWN];
+}
+
+/* A prefix, because compilers and modules add suffixes. */
+static bool handler_is(const struct owner *owner, const char *name)
+{
+	return owner->handler && !strncmp(owner->handler, name, strlen(name));
+}
+
+bool owner_is_watchdog(const struct owner *owner)
+{
+	return handler_is(owner, WATCHDOG_HANDLER);
+}
+
+static char *format_kernel(const struct owner *owner)
+{
+	const char *who = "the kernel";
+
+	if (owner_is_watchdog(owner))
+		who = "the NMI watchdog";
+	else if (handler_is(owner, "kvm_"))
+		who = "a KVM guest";
+	/* KVM's event for a guest's LBR takes no samples, so it has no handler of its own. */
+	else if (owner->slot == PMUDBG_SLOT_LBR && !(owner->flags & PMUDBG_OWNER_F_SAMPLING) &&
+		 handler_is(owner, "perf_event_output"))
+		return xstrdup("a KVM guest");
+	return owner->handler ? xasprintf("%s (%s)", who, owner->handler) : xstrdup(who);
+}
+
+static char *format_process(const struct owner *owner)
+{
+	const char *comm = owner->comm ?: "a process";
+
+	if (owner->flags & PMUDBG_OWNER_F_EXITED)
+		return xstrdup("a descriptor whose opener has exited");
+	if (!owner->pid)
+		return xasprintf("%s (in another pid namespace)", comm);
+	return xasprintf("%s (pid %u)", comm, owner->pid);
+}
+
+char *owner_format(const struct owner *owner)
+{
+	char *text, *safe;
+
+	if (owner->kind == PMUDBG_OWNER_KERNEL)
+		text = format_kernel(owner);
+	else if (owner->kind == PMUDBG_OWNER_PROCESS)
+		text = format_process(owner);
+	else
+		return xstrdup(owner->kind == PMUDBG_OWNER_NONE ? "nobody" : "unknown");
+
+	safe = printable(text);
+	free(text);
+	return safe;
+}
+
+/* A saved dump holds names as printable() left them. */
+static bool same_text(const char *a, const char *b)
+{
+	char *safe_a, *safe_b;
+	bool same;
+
+	if (!a || !b)
+		return a == b;
+	safe_a = printable(a);
+	safe_b = printable(b);
+	same = !strcmp(safe_a, safe_b);
+	free(safe_a);
+	free(safe_b);
+	return same;
+}
+
+bool owner_same(const struct owner *a, const struct owner *b)
+{
+	return a->kind == b->kind && a->pid == b->pid && same_text(a->comm, b->comm) &&
+	       same_text(a->handler, b->handler);
+}

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Layouts from Intel's SDM, volumes 3 and 4, and AMD's APM, volume 2. */
+#include "snapshot/register-table.h"
+
+#define FLAG(name, bit)			{ name, bit, 1, 0 }
+#define FLAG_SINCE(name, bit, version)	{ name, bit, 1, version }
+#define BITS(name, high, low)		{ name, low, (high) - (low) + 1, 0 }
+
+static const struct field_def intel_selector[] = {
+	BITS("event", 7, 0), BITS("umask", 15, 8), FLAG("user", 16), FLAG("kernel", 17),
+	FLAG("edge", 18), FLAG("pc", 19), FLAG("interrupt", 20), FLAG_SINCE("any", 21, 3),
+	FLAG("enable", 22), FLAG("inv", 23), BITS("cmask", 31, 24), FLAG_SINCE("in_tx", 32, 3),
+	FLAG_SINCE("in_tx_cp", 33, 3), FLAG_SINCE("adaptive", 34, 5),
+	FLAG_SINCE("branch_counter", 35, 5), FLAG_SINCE("eq", 36, 5), { "umask2", 40, 8, 5 }, {}
+};
+
+static const struct field_def amd_selector[] = {
+	BITS("event", 7, 0), BITS("umask", 15, 8), FLAG("user", 16), FLAG("kernel", 17),
+	FLAG("edge", 18), FLAG("pc", 19), FLAG("interrupt", 20), FLAG("enable", 22),
+	FLAG("inv", 23), BITS("cmask", 31, 24), BITS("event_high", 35, 32),
+	FLAG("guest_only", 40), FLAG("host_only", 41), {}
+};
+
+static const struct field_def global_ctrl[] = { FLAG("metrics", 48), {} };
+
+static const struct field_def global_status[] = {
+	FLAG("metrics", 48), FLAG_SINCE("arch_pebs", 54, 6), FLAG_SINCE("trace", 55, 3),
+	FLAG_SINCE("lbr_frozen", 58, 4), FLAG_SINCE("counters_frozen", 59, 4),
+	FLAG_SINCE("sgx", 60, 4), FLAG_SINCE("uncore", 61, 3), FLAG("pebs_buffer", 62),
+	FLAG("condition_changed", 63), {}
+};
+
+static const struct field_def global_inuse[] = { FLAG("interrupt", 63), {} };
+static const struct field_def amd_status[] = { FLAG("lbr_frozen", 58), {} };
+
+/* From bit 32 it has load latency before Ice Lake, and the fixed counters since. */
+static const struct field_def pebs_enable[] = {
+	BITS("latency_or_fixed", 47, 32), FLAG("interrupt_each", 60), BITS("output", 62, 61),
+	FLAG("precise_store", 63), {}
+};
+
+static const struct field_def pebs_data_cfg[] = {
+	FLAG("memory", 0), FLAG("registers", 1), FLAG("xmm", 2), FLAG("lbr", 3), FLAG("counters", 4),
+	FLAG("metrics", 5), BITS("lbr_entries", 31, 24), BITS("counter_mask", 63, 32), {}
+};
+
+static const struct field_def debugctl[] = {
+	FLAG("lbr", 0), FLAG("step_on_branch", 1), FLAG("bus_lock", 2), FLAG("trace_messages", 6),
+	FLAG("bts", 7), FLAG("bts_interrupt", 8), FLAG("bts_no_kernel", 9), FLAG("bts_no_user", 10),
+	FLAG("freeze_lbr_on_pmi", 11), FLAG("freeze_counters_on_pmi", 12), FLAG("uncore_pmi", 13),
+	FLAG("freeze_in_smm", 14), FLAG("rtm_debug", 15), {}
+};
+
+static const struct field_def capabilities[] = {
+	BITS("lbr_format", 5, 0), FLAG("pebs_trap", 6), FLAG("pebs_registers", 7),
+	BITS("pebs_format", 11, 8), FLAG("smm_freeze", 12), FLAG("full_width", 13),
+	FLAG("pebs_baseline", 14), FLAG("metrics", 15), FLAG("pebs_to_pt", 16),
+	FLAG("pebs_timing", 17), FLAG("tsx_address", 18), FLAG("metrics_clear", 19), {}
+};
+
+static const struct field_def metrics[] = {
+	BITS("retiring", 7, 0), BITS("bad_speculation", 15, 8), BITS("frontend", 23, 16),
+	BITS("backend", 31, 24), BITS("heavy_ops", 39, 32), BITS("mispredicts", 47, 40),
+	BITS("fetch_latency", 55, 48), BITS("memory", 63, 56), {}
+};
+
+static const struct field_def force_abort[] = {
+	FLAG("force_abort", 0), FLAG("cpuid_clear", 1), FLAG("sdv_enable_rtm", 2), {}
+};
+
+static const struct field_def lbr_select[] = {
+	FLAG("no_kernel", 0), FLAG("no_user", 1), FLAG("no_cond", 2), FLAG("no_call", 3),
+	FLAG("no_ind_call", 4), FLAG("no_ret", 5), FLAG("no_ind_jmp", 6), FLAG("no_jmp", 7),
+	FLAG("no_far", 8), FLAG("call_stack", 9), {}
+};
+
+static const struct field_def lbr_ctl[] = {
+	FLAG("enable", 0), FLAG("kernel", 1), FLAG("user", 2), FLAG("call_stack", 3),
+	FLAG("cond", 16), FLAG("jmp", 17), FLAG("ind_jmp", 18), FLAG("call", 19),
+	FLAG("ind_call", 20), FLAG("ret", 21), FLAG("other", 22), {}
+};
+
+static const struct field_def lbr_info[] = {
+	BITS("cycles", 15, 0), BITS("counters", 39, 32), BITS("type", 59, 56),
+	FLAG("cycles_valid", 60), FLAG("abort", 61), FLAG("in_tx", 62), FLAG("mispredicted", 63), {}
+};
+
+static const struct field_def amd_debug_extn[] = {
+	FLAG("brs", 2), BITS("ones", 4, 3), FLAG("brs_valid", 5), FLAG("lbr", 6),
+	BITS("brs_next", 19, 16), BITS("brs_counter", 26, 24), {}
+};
+
+static const struct field_def amd_lbr_from[] = { BITS("address", 57, 0), FLAG("mispredicted", 63), {} };
+
+static const struct field_def amd_lbr_to[] = {
+	BITS("address", 57, 0), FLAG("bad", 61), FLAG("speculative", 62), FLAG("valid", 63), {}
+};
+
+static const struct field_def ibs_ctl[] = { BITS("lvt_offset", 3, 0), FLAG("lvt_valid", 8), {} };
+
+static const struct field_def ibs_fetch_ctl[] = {
+	BITS("max_count", 15, 0), BITS("count", 31, 16), BITS("latency", 47, 32), FLAG("enable", 48),
+	FLAG("valid", 49), FLAG("complete", 50), FLAG("icache_miss", 51), FLAG("physical", 52),
+	BITS("page_size", 54, 53), FLAG("l1_tlb_miss", 55), FLAG("l2_tlb_miss", 56),
+	FLAG("random", 57), FLAG("l2_miss", 58), FLAG("l3_miss_only", 59),
+	FLAG("op_cache_miss", 60), FLAG("l3_miss", 61), {}
+};
+
+static const struct field_def ibs_op_ctl[] = {
+	BITS("max_count", 15, 0), FLAG("l3_miss_only", 16), FLAG("enable", 17), FLAG("valid", 18),
+	FLAG("count_ops", 19), BITS("max_count_high", 26, 20), BITS("count", 58, 32),
+	BITS("latency_threshold", 62, 59), FLAG("latency_filter", 63), {}
+};
+
+#define ONE(name, msr, fields)			{ name, msr, 1, 1, PER_COUNTER_NONE, fields, 0 }
+#define MOVING(name, msr, fields, bits)		{ name, msr, 1, 1, PER_COUNTER_NONE, fields, bits }
+#define GLOBAL(name, msr, per, fields)		{ name, msr, 1, 1, PER_COUNTER_##per, fields, 0 }
+#define BANK(name, msr, count, stride, fields)	{ name, msr, count, stride, PER_COUNTER_NONE, fields, 0 }
+#define DATA(name, msr, count, stride, fields)	{ name, msr, count, stride, PER_COUNTER_NONE, fields, ~0ULL }
+
+const struct register_def register_defs[] = {
+	BANK("PERFEVTSEL",	REG_EVTSEL, PMUDBG_MAX_LEGACY_GENERAL, 1, intel_selector),
+	BANK("PERFEVTSEL",	REG_V6_EVTSEL, PMUDBG_MAX_GENERAL, 4, intel_selector),
+	DATA("PMC",		REG_PMC, PMUDBG_MAX_LEGACY_GENERAL, 1, NULL),
+	DATA("PMC",		REG_V6_PMC, PMUDBG_MAX_GENERAL, 4, NULL),
+	DATA("A_PMC",		REG_PMC_FULL_WIDTH, PMUDBG_MAX_LEGACY_GENERAL, 1, NULL),
+	DATA("FIXED_CTR",	REG_FIXED_CTR, PMUDBG_MAX_FIXED, 1, NULL),
+	DATA("FIXED_CTR",	REG_V6_FIXED_CTR, PMUDBG_MAX_FIXED, 4, NULL),
+	GLOBAL("FIXED_CTR_CTRL",	 REG_FIXED_CTRL, NIBBLES, NULL),
+	GLOBAL("PERF_GLOBAL_CTRL",	 REG_GLOBAL_CTRL, BOTH, global_ctrl),
+	GLOBAL("PERF_GLOBAL_STATUS",	 REG_GLOBAL_STATUS, BOTH, global_status),
+	GLOBAL("PERF_GLOBAL_OVF_CTRL",	 REG_GLOBAL_OVF_CTRL, BOTH, global_status),
+	GLOBAL("PERF_GLOBAL_STATUS_SET", REG_GLOBAL_STATUS_SET, BOTH, global_status),
+	GLOBAL("PERF_GLOBAL_INUSE",	 REG_GLOBAL_INUSE, BOTH, global_inuse),
+	GLOBAL("PEBS_ENABLE",		 REG_PEBS_ENABLE, GENERAL, pebs_enable),
+	ONE("PEBS_DATA_CFG",	 REG_PEBS_DATA_CFG, pebs_data_cfg),
+	ONE("PEBS_LD_LAT",	 0x3f6, NULL),
+	ONE("PEBS_FRONTEND",	 0x3f7, NULL),
+	ONE("DS_AREA",		 0x600, NULL),
+	BANK("OFFCORE_RSP_",	 0x1a6, 2, 1, NULL),
+	ONE("PERF_CAPABILITIES", REG_PERF_CAPABILITIES, capabilities),
+	MOVING("PERF_METRICS",	 REG_PERF_METRICS, metrics, ~0ULL),
+	ONE("TSX_FORCE_ABORT",	 REG_TSX_FORCE_ABORT, force_abort),
+	ONE("DEBUGCTL",		 REG_DEBUGCTL, debugctl),
+
+	ONE("LBR_SELECT",	REG_LBR_SELECT, lbr_select),
+	MOVING("LBR_TOS",	REG_LBR_TOS, NULL, ~0ULL),
+	ONE("LBR_CTL",		REG_LBR_CTL, lbr_ctl),
+	ONE("LBR_DEPTH",	REG_LBR_DEPTH, NULL),
+	DATA("LBR_FROM",	REG_LBR_FROM, 32, 1, NULL),
+	DATA("LBR_TO",		REG_LBR_TO, 32, 1, NULL),
+	DATA("LBR_INFO",	REG_LBR_INFO, 32, 1, lbr_info),
+	DATA("LBR_FROM",	REG_CORE2_LBR_FROM, 8, 1, NULL),
+	DATA("LBR_TO",		REG_CORE2_LBR_TO, 8, 1, NULL),
+	DATA("ARCH_LBR_FROM",	REG_ARCH_LBR_FROM, PMUDBG_MAX_LBR, 1, NULL),
+	DATA("ARCH_LBR_TO",	REG_ARCH_LBR_TO, PMUDBG_MAX_LBR, 1, NULL),
+	DATA("ARCH_LBR_INFO",	REG_ARCH_LBR_INFO, PMUDBG_MAX_LBR, 1, lbr_info),
+
+	BANK("PERF_CTL",	REG_AMD_EVTSEL, 16, 2, amd_selector),
+	DATA("PERF_CTR",	REG_AMD_PMC, 16, 2, NULL),
+	BANK("PERF_LEGACY_CTL",	REG_K7_EVTSEL, 4, 1, amd_selector),
+	DATA("PERF_LEGACY_CTR",	REG_K7_PMC, 4, 1, NULL),
+	GLOBAL("PERF_CNTR_GLOBAL_CTL",		REG_AMD_GLOBAL_CTRL, GENERAL, NULL),
+	GLOBAL("PERF_CNTR_GLOBAL_STATUS",	REG_AMD_GLOBAL_STATUS, GENERAL, amd_status),
+	GLOBAL("PERF_CNTR_GLOBAL_STATUS_CLR",	REG_AMD_STATUS_CLEAR, GENERAL, amd_status),
+	GLOBAL("PERF_CNTR_GLOBAL_STATUS_SET",	REG_AMD_STATUS_SET, GENERAL, amd_status),
+	MOVING("DBG_EXTN_CFG",	REG_AMD_DEBUG_EXTN, amd_debug_extn, GENMASK_ULL(19, 16) | BIT(5)),
+	ONE("AMD_LBR_SELECT",	REG_AMD_LBR_SELECT, lbr_select),
+	DATA("SAMP_BR_FROM",	REG_AMD_LBR_FROM, 16, 2, amd_lbr_from),
+	DATA("SAMP_BR_TO",	REG_AMD_LBR_TO, 16, 2, amd_lbr_to),
+	ONE("IBS_CTL",		REG_IBS_CTL, ibs_ctl),
+	MOVING("IBS_FETCH_CTL",	REG_IBS_FETCH_CTL, ibs_fetch_ctl,
+	       GENMASK_ULL(61, 16) & ~(BIT_ULL(48) | BIT_ULL(57) | BIT_ULL(59))),
+	MOVING("IBS_OP_CTL",	REG_IBS_OP_CTL, ibs_op_ctl, GENMASK_ULL(58, 32) | BIT(18)),
+	{}
+};

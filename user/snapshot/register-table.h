@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The data behind registers.h. */
+#ifndef PMUDBG_REGISTER_TABLE_H
+#define PMUDBG_REGISTER_TABLE_H
+
+#include "lib/msr.h"
+
+struct field_def {
+	const char *name;
+	u8 low, width;
+	u8 since;		/* the Intel perfmon version that added it */
+};
+
+/* Fields that repeat for each counter. They come before the listed ones. */
+enum per_counter {
+	PER_COUNTER_NONE,
+	PER_COUNTER_GENERAL,	/* a bit for each general counter */
+	PER_COUNTER_BOTH,	/* and from bit 32, one for each fixed counter */
+	PER_COUNTER_NIBBLES,	/* the fixed counters' controls */
+};
+
+/* A register, or a bank of @count whose names end in their index. */
+struct register_def {
+	const char *name;
+	u32 msr;
+	u8 count, stride;
+	enum per_counter per_counter;
+	const struct field_def *fields;	/* NULL, or ends with an empty entry */
+	u64 moving;			/* bits that change by themselves */
+};
+
+/* Ends with an empty entry. Where two share a name, the first is meant. */
+extern const struct register_def register_defs[];
+
+#endif /* PMUDBG_REGISTER_TABLE_H */

@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reads the raw facts back. What the writer derived from them is derived afresh. */
+#include <stdint.h>
+#include <strings.h>
+
+#include "snapshot/counters.h"
+#include "snapshot/owners.h"
+#include "snapshot/pmu-members.h"
+#include "snapshot/saved.h"
+
+/* Only the first fault is reported; after it, every getter returns a harmless value. */
+struct reader {
+	const char *name;
+	char place[32];
+	bool failed;
+};
+
+static void reject(struct reader *r, const char *key, const char *problem)
+{
+	if (!r->failed)
+		notice("%s: %s%s %s; save the dump again with 'pmudbg dump --json'", r->name, r->place,
+		       key, problem);
+	r->failed = true;
+}
+
+enum presence { OPTIONAL, REQUIRED };
+
+static struct json_object *get(struct reader *r, struct json_object *parent, const char *key,
+			       enum json_type type, enum presence presence)
+{
+	struct json_object *value = json_object_object_get(parent, key);
+
+	if (json_object_is_type(value, type))
+		return value;
+	if (value || presence == REQUIRED)
+		reject(r, key, value ? "has the wrong type" : "is missing");
+	return NULL;
+}
+
+static size_t length_of(struct json_object *array)
+{
+	return array ? json_object_array_length(array) : 0;
+}
+
+static char *get_text(struct reader *r, struct json_object *parent, const char *key)
+{
+	struct json_object *value = get(r, parent, key, json_type_string, OPTIONAL);
+
+	return value ? xstrdup(json_object_get_string(value)) : NULL;
+}
+
+/* A JSON number or a "0x..." string. */
+static u64 get_number(struct reader *r, struct json_object *parent, const char *key, u64 limit,
+		      enum presence presence)
+{
+	struct json_object *value = json_object_object_get(parent, key);
+	u64 number = 0;
+
+	if (!value && presence == REQUIRED)
+		reject(r, key, "is missing");
+	else if (value && !parse_u64(json_object_get_string(value), &number))
+		reject(r, key, "is not a number of at most 64 bits");
+	else if (number > limit)
+		reject(r, key, "is too large");
+	return r->failed ? 0 : number;
+}
+
+static int find_name(const char *const *names, struct json_object *value)
+{
+	for (int i = 0; value && names[i]; i++)
+		if (!strcasecmp(names[i], json_object_get_string(value)))
+			return i;
+	return -1;
+}
+
+/* Flags that a later release added are passed over. */
+static u32 get_flags(struct reader *r, struct json_object *parent, const char *key,
+		     const char *const *names)
+{
+	struct json_object *list = get(r, parent, key, json_type_array, OPTIONAL);
+	u32 flags = 0;
+
+	for (size_t i = 0; i < length_of(list); i++) {
+		int bit = find_name(names, json_object_array_get_idx(list, i));
+
+		flags |= bit < 0 ? 0 : BIT(bit);
+	}
+	return flags;
+}
+
+static u64 get_member(struct reader *r, struct json_object *pmu, const struct pmu_member *member)
+{
+	struct json_object *value = json_object_object_get(pmu, member->key);
+	int index;
+
+	if (member->style == MEMBER_FLAGS)
+		return get_flags(r, pmu, member->key, member->names);
+	if (member->style != MEMBER_ENUM || !json_object_is_type(value, json_type_string))
+		return get_number(r, pmu, member->key, member->limit, REQUIRED);
+
+	index = find_name(member->names, value);
+	if (index < 0)
+		reject(r, member->key, "has a value that this release does not know");
+	return max(index, 0);
+}
+
+static void read_pmu(struct reader *r, struct json_object *object, struct pmudbg_pmu_info *pmu)
+{
+	char *vendor = get_text(r, object, "vendor");
+
+	snprintf(pmu->vendor, sizeof(pmu->vendor), "%s", vendor ?: "");
+	free(vendor);
+	for (const struct pmu_member *member = pmu_members; member->key; member++)
+		pmu_member_set(pmu, member, get_member(r, object, member));
+}
+
+static void read_registers(struct reader *r, struct json_object *list, struct cpu_snapshot *cpu)
+{
+	if (length_of(list) > MAX_REGISTERS)
+		reject(r, "registers", "has more than 256 entries");
+
+	for (size_t i = 0; i < length_of(list) && !r->failed; i++) {
+		struct json_object *object = json_object_array_get_idx(list, i), *value = NULL;
+		struct pmudbg_reg *reg = array_push(cpu->regs, cpu->nr_regs);
+
+		reg->msr = get_number(r, object, "msr", UINT32_MAX, REQUIRED);
+		/* null is a fault, which a lost key must not pass for. */
+		reg->faulted = json_object_object_get_ex(object, "value", &value) && !value;
+		if (!reg->faulted)
+			reg->value = get_number(r, object, "value", UINT64_MAX, REQUIRED);
+	}
+}
+
+static void read_owner(struct reader *r, struct json_object *holder, unsigned int slot,
+		       struct cpu_snapshot *cpu)
+{
+	struct json_object *object = get(r, holder, "owner", json_type_object, OPTIONAL);
+	struct json_object *name = get(r, object, "kind", json_type_string, OPTIONAL);
+	u32 kind = PMUDBG_OWNER_KERNEL;
+
+	while (kind && !(name && !strcasecmp(json_object_get_string(name), owner_kind_name(kind))))
+		kind--;
+	cpu->owners_known |= kind != PMUDBG_OWNER_UNKNOWN;
+	if (kind == PMUDBG_OWNER_UNKNOWN || kind == PMUDBG_OWNER_NONE)
+		return;
+
+	*array_push(cpu->owners, cpu->nr_owners) = (struct owner){
+		.slot = slot,
+		.kind = kind,
+		.flags = get_flags(r, object, "flags", owner_flag_names),
+		.pid = get_number(r, object, "pid", UINT32_MAX, OPTIONAL),
+		.period = get_number(r, object, "period", UINT64_MAX, OPTIONAL),
+		.comm = get_text(r, object, "comm"),
+		.handler = get_text(r, object, "handler"),
+	};
+}
+
+static unsigned int get_slot(struct reader *r, struct json_object *counter)
+{
+	const char *name = json_object_get_string(get(r, counter, "name", json_type_string, REQUIRED));
+	u64 index;
+
+	if (name && !strncasecmp(name, "PMC", 3) && parse_u64(name + 3, &index) &&
+	    index < PMUDBG_MAX_GENERAL)
+		return index;
+	if (name && !strncasecmp(name, "FIXED", 5) && parse_u64(name + 5, &index) &&
+	    index < PMUDBG_MAX_FIXED)
+		return PMUDBG_SLOT_FIXED + index;
+	reject(r, "counters", "has a name that is no counter's");
+	return 0;
+}
+
+static void read_cpu(struct reader *r, struct json_object *object, struct cpu_snapshot *cpu)
+{
+	struct json_object *counters = get(r, object, "counters", json_type_array, OPTIONAL);
+
+	cpu->cpu = get_number(r, object, "cpu", PMUDBG_MAX_CPUS - 1, REQUIRED);
+	read_pmu(r, get(r, object, "pmu", json_type_object, REQUIRED), &cpu->pmu);
+	read_registers(r, get(r, object, "registers", json_type_array, REQUIRED), cpu);
+
+	if (length_of(counters) > MAX_COUNTERS)
+		reject(r, "counters", "has more than 48 entries");
+	for (size_t i = 0; i < length_of(counters) && !r->failed; i++) {
+		struct json_object *counter = json_object_array_get_idx(counters, i);
+
+		read_owner(r, counter, get_slot(r, counter), cpu);
+	}
+	read_owner(r, get(r, object, "lbr", json_type_object, OPTIONAL), PMUDBG_SLOT_LBR, cpu);
+
+	cpu->has_active = json_object_object_get(object, "active");
+	cpu->active = get_number(r, object, "active", UINT64_MAX, OPTIONAL);
+	cpu->in_handler = json_object_get_boolean(get(r, object, "in_handler", json_type_boolean, OPTIONAL));
+}
+
+static int check_format(struct reader *r, struct json_object *root)
+{
+	const char *format = json_object_get_string(json_object_object_get(root, "format"));
+	u64 version;
+
+	if (!format || strcasecmp(format, SAVED_FORMAT))
+		return fail("%s: this JSON is not a dump; save one with 'pmudbg dump --json'", r->name);
+	version = get_number(r, root, "version", UINT32_MAX, REQUIRED);
+	if (!r->failed && version != SAVED_VERSION)
+		return fail("%s: the dump has format version %llu, and this pmudbg reads version %d; use a newer pmudbg",
+			    r->name, version, SAVED_VERSION);
+	return r->failed ? -1 : 0;
+}
+
+int saved_read(struct json_object *root, const char *name, struct snapshot *snap)
+{
+	struct reader r = { .name = name };
+	struct json_object *list;
+	const char *source;
+
+	*snap = (struct snapshot){};
+	if (check_format(&r, root))
+		return -1;
+
+	source = json_object_get_string(get(&r, root, "source", json_type_string, OPTIONAL));
+	snap->source = source && !strcasecmp(source, "log") ? SOURCE_LOG : SOURCE_MODULE;
+	snap->kernel = get_text(&r, root, "kernel");
+	snap->time = get_text(&r, root, "time");
+	list = get(&r, root, "assumptions", json_type_array, OPTIONAL);
+	for (size_t i = 0; i < length_of(list); i++)
+		*array_push(snap->assumptions, snap->nr_assumptions) =
+			xstrdup(json_object_get_string(json_object_array_get_idx(list, i)) ?: "");
+
+	list = get(&r, root, "cpus", json_type_array, REQUIRED);
+	for (size_t i = 0; i < length_of(list) && !r.failed; i++) {
+		snprintf(r.place, sizeof(r.place), "in cpus[%zu], ", i);
+		read_cpu(&r, json_object_array_get_idx(list, i), array_push(snap->cpus, snap->nr_cpus));
+	}
+
+	if (r.failed)
+		snapshot_free(snap);
+	return r.failed ? -1 : 0;
+}
