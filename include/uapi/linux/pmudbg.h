@@ -31,6 +31,10 @@
 enum {
 	PMUDBG_CMD_CPU_GET = 1,
 	PMUDBG_CMD_LBR_GET,
+	PMUDBG_CMD_RECORD_START,
+	PMUDBG_CMD_RECORD_GET,
+	PMUDBG_CMD_RECORD_STOP,
+	PMUDBG_CMD_CGROUP_GET,
 
 	__PMUDBG_CMD_MAX,
 	PMUDBG_CMD_MAX = __PMUDBG_CMD_MAX - 1
@@ -48,6 +52,19 @@ enum {
 	PMUDBG_A_LBR_STATE,		/* u32: enum pmudbg_lbr_state */
 	PMUDBG_A_LBR_PID,		/* u32: the process whose text typed the user branches */
 	PMUDBG_A_BRANCH,		/* nest of PMUDBG_A_BRANCH_*, repeated, newest first */
+	PMUDBG_A_ENCODING,		/* nest of PMUDBG_A_ENCODING_*, one for each core type */
+	PMUDBG_A_PERIOD,		/* u64: events between two samples */
+	PMUDBG_A_FREQUENCY,		/* u32: samples a second */
+	PMUDBG_A_PID,			/* u32, repeated: a process, its threads and new children */
+	PMUDBG_A_RECORD_FLAGS,		/* u32: enum pmudbg_record_flags */
+	PMUDBG_A_PRECISE,		/* u32: perf's precise_ip */
+	PMUDBG_A_COMPARISON,		/* nest of PMUDBG_A_COMPARISON_*, repeated */
+	PMUDBG_A_FILTER_TEXT,		/* string: the comparisons as typed, for debugfs */
+	PMUDBG_A_BUFFER_PAGES,		/* u32: for each CPU */
+	PMUDBG_A_SESSION_FD,		/* u32: a file descriptor of the sender */
+	PMUDBG_A_STATUS,		/* nest of PMUDBG_A_STATUS_* */
+	PMUDBG_A_CGROUP_PATH,		/* string */
+	PMUDBG_A_CGROUP_ID,		/* u64 */
 
 	__PMUDBG_A_MAX,
 	PMUDBG_A_MAX = __PMUDBG_A_MAX - 1
@@ -232,6 +249,153 @@ enum {
 
 	__PMUDBG_A_BRANCH_MAX,
 	PMUDBG_A_BRANCH_MAX = __PMUDBG_A_BRANCH_MAX - 1
+};
+
+/* Limits of sampling. */
+#define PMUDBG_MAX_SESSIONS	16
+#define PMUDBG_MAX_ENCODINGS	4
+#define PMUDBG_MAX_PIDS		1024
+#define PMUDBG_MAX_FREQUENCY	100000
+#define PMUDBG_MAX_COMPARISONS	64
+#define PMUDBG_MAX_FILTER_TEXT	16384
+#define PMUDBG_MAX_BUFFER_PAGES	16384
+
+/* As in struct perf_event_attr. Those that are absent are 0. */
+enum {
+	PMUDBG_A_ENCODING_PAD = 1,
+	PMUDBG_A_ENCODING_TYPE,		/* u32 */
+	PMUDBG_A_ENCODING_CONFIG,	/* u64 */
+	PMUDBG_A_ENCODING_CONFIG1,	/* u64 */
+	PMUDBG_A_ENCODING_CONFIG2,	/* u64 */
+
+	__PMUDBG_A_ENCODING_MAX,
+	PMUDBG_A_ENCODING_MAX = __PMUDBG_A_ENCODING_MAX - 1
+};
+
+enum pmudbg_record_flags {
+	/* As in struct perf_event_attr. */
+	PMUDBG_RECORD_F_EXCLUDE_USER	= 1 << 0,
+	PMUDBG_RECORD_F_EXCLUDE_KERNEL	= 1 << 1,
+	PMUDBG_RECORD_F_EXCLUDE_HV	= 1 << 2,
+	PMUDBG_RECORD_F_EXCLUDE_IDLE	= 1 << 3,
+	PMUDBG_RECORD_F_EXCLUDE_HOST	= 1 << 4,
+	PMUDBG_RECORD_F_EXCLUDE_GUEST	= 1 << 5,
+	PMUDBG_RECORD_F_PINNED		= 1 << 6,
+	PMUDBG_RECORD_F_ENABLE_ON_EXEC	= 1 << 7,
+	/* Fold thunks before the branch filter applies. */
+	PMUDBG_RECORD_F_THUNKS		= 1 << 8,
+};
+
+enum pmudbg_term {
+	PMUDBG_TERM_IP,
+	PMUDBG_TERM_ID,
+	PMUDBG_TERM_TID,
+	PMUDBG_TERM_PID,
+	PMUDBG_TERM_CPU,
+	PMUDBG_TERM_TIME,
+	PMUDBG_TERM_PERIOD,
+	PMUDBG_TERM_UID,
+	PMUDBG_TERM_GID,
+	PMUDBG_TERM_CGROUP,		/* compared with a cgroup2 id */
+	PMUDBG_TERM_ADDR,
+	PMUDBG_TERM_TXN,
+	PMUDBG_TERM_WEIGHT1,
+	PMUDBG_TERM_WEIGHT2,
+	PMUDBG_TERM_WEIGHT3,
+	PMUDBG_TERM_MEM_OP,
+	PMUDBG_TERM_MEM_LVL,
+	PMUDBG_TERM_MEM_SNOOP,
+	PMUDBG_TERM_MEM_REMOTE,
+	PMUDBG_TERM_MEM_LOCK,
+	PMUDBG_TERM_MEM_DTLB,
+	PMUDBG_TERM_MEM_BLK,
+	PMUDBG_TERM_MEM_HOPS,
+	PMUDBG_TERM_PHYS_ADDR,
+	PMUDBG_TERM_CODE_PGSZ,
+	PMUDBG_TERM_DATA_PGSZ,
+
+	__PMUDBG_TERM_MAX
+};
+
+enum pmudbg_op {
+	PMUDBG_OP_EQ,
+	PMUDBG_OP_NE,
+	PMUDBG_OP_GT,
+	PMUDBG_OP_GE,
+	PMUDBG_OP_LT,
+	PMUDBG_OP_LE,
+	PMUDBG_OP_AND,			/* any bit in common */
+	PMUDBG_OP_UNDER,		/* this cgroup or one below it */
+
+	__PMUDBG_OP_MAX
+};
+
+/* A sample is kept if one comparison of every clause holds. */
+enum {
+	PMUDBG_A_COMPARISON_PAD = 1,
+	PMUDBG_A_COMPARISON_CLAUSE,	/* u32: from 0; that of the one before, or the next */
+	PMUDBG_A_COMPARISON_TERM,	/* u32: enum pmudbg_term */
+	PMUDBG_A_COMPARISON_OP,		/* u32: enum pmudbg_op */
+	PMUDBG_A_COMPARISON_VALUE,	/* u64 */
+
+	__PMUDBG_A_COMPARISON_MAX,
+	PMUDBG_A_COMPARISON_MAX = __PMUDBG_A_COMPARISON_MAX - 1
+};
+
+/* The sets of CPUs are laid out as A_CPU_MASK, and absent when empty. */
+enum {
+	PMUDBG_A_STATUS_PAD = 1,
+	PMUDBG_A_STATUS_SEEN,		/* u64: kept + filtered + lost */
+	PMUDBG_A_STATUS_KEPT,		/* u64 */
+	PMUDBG_A_STATUS_FILTERED,	/* u64 */
+	PMUDBG_A_STATUS_LOST,		/* u64: the buffer was full */
+	PMUDBG_A_STATUS_DROPPED,	/* u64, one for each clause: those it was first to fail */
+	PMUDBG_A_STATUS_THROTTLED,	/* u64: times that perf stopped the event until a tick */
+	PMUDBG_A_STATUS_TIME_ENABLED,	/* u64: nanoseconds, final after RECORD_STOP */
+	PMUDBG_A_STATUS_TIME_RUNNING,	/* u64: the part of that on the hardware */
+	PMUDBG_A_STATUS_ERRORS,		/* u32: CPUs or threads whose event fell into error */
+	PMUDBG_A_STATUS_HOTPLUGS,	/* u32: times that any CPU came or went */
+	PMUDBG_A_STATUS_CPUS_LEFT,	/* binary: went offline while they were sampled */
+	PMUDBG_A_STATUS_CPUS_JOINED,	/* binary: came online and were sampled */
+	PMUDBG_A_STATUS_CPUS_FAILED,	/* binary: could not join, or fell into error */
+
+	__PMUDBG_A_STATUS_MAX,
+	PMUDBG_A_STATUS_MAX = __PMUDBG_A_STATUS_MAX - 1
+};
+
+enum pmudbg_sample_flags {
+	PMUDBG_SAMPLE_F_ADDR	= 1 << 0,	/* addr is valid */
+};
+
+/* A read() of a session must have room for this much. */
+#define PMUDBG_MAX_SAMPLE_SIZE	4096
+
+/**
+ * struct pmudbg_sample - one sample, as read from a session
+ * @size: in bytes, a multiple of 8. More members may be added before the branches.
+ * @branch_count: the sample ends with so many struct pmudbg_branch, newest first
+ * @flags: enum pmudbg_sample_flags
+ * @cpu: where it was taken
+ * @pid: the process, in the pid namespace of the session's starter; 0 if outside it
+ * @tid: the thread, likewise
+ * @time: CLOCK_MONOTONIC, in nanoseconds
+ * @ip: like every address here, 0 if it is the kernel's and kptr_restrict hides it
+ * @addr: the data address of a page fault or of a precise memory event
+ * @period: the number of events that the sample stands for
+ * @comm: the thread's name, ending in a NUL
+ */
+struct pmudbg_sample {
+	__u16 size;
+	__u8 branch_count;
+	__u8 flags;
+	__u32 cpu;
+	__u32 pid;
+	__u32 tid;
+	__u64 time;
+	__u64 ip;
+	__u64 addr;
+	__u64 period;
+	char comm[16];
 };
 
 #endif /* _UAPI_LINUX_PMUDBG_H */
