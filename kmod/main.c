@@ -5,6 +5,7 @@
 #include "kmod/netlink.h"
 #include "kmod/owner.h"
 #include "kmod/pmu.h"
+#include "kmod/record/record.h"
 
 static void __init announce(void)
 {
@@ -27,7 +28,12 @@ static int __init pmudbg_init(void)
 	if (err)
 		return err;
 
+	err = pmudbg_record_init();
+	if (err)
+		goto undo_pmu;
+
 	pmudbg_debugfs_init();
+	debugfs_create_file("sessions", 0400, pmudbg_debugfs_root, NULL, &pmudbg_sessions_fops);
 
 	err = genl_register_family(&pmudbg_family);
 	if (err)
@@ -38,6 +44,8 @@ static int __init pmudbg_init(void)
 
 undo:
 	pmudbg_debugfs_exit();
+	pmudbg_record_exit();
+undo_pmu:
 	pmudbg_pmu_exit();
 	return err;
 }
@@ -46,6 +54,7 @@ static void __exit pmudbg_exit(void)
 {
 	genl_unregister_family(&pmudbg_family);
 	pmudbg_debugfs_exit();
+	pmudbg_record_exit();
 	pmudbg_pmu_exit();
 }
 

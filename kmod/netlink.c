@@ -4,6 +4,7 @@
 #include <linux/pmudbg.h>
 
 #include "kmod/netlink.h"
+#include "kmod/record/record.h"
 
 static const struct nla_policy cpu_get_policy[] = {
 	[PMUDBG_A_CPU]		 = NLA_POLICY_MAX(NLA_U32, PMUDBG_MAX_CPUS - 1),
@@ -32,6 +33,26 @@ static const struct genl_ops ops[] = {
 		.doit		= pmudbg_query_doit,
 		.start		= pmudbg_query_start,
 		.dumpit		= pmudbg_query_dumpit,
+	}, {
+		.cmd		= PMUDBG_CMD_RECORD_START,
+		.policy		= pmudbg_record_start_policy,
+		.maxattr	= ARRAY_SIZE(pmudbg_record_start_policy) - 1,
+		.doit		= pmudbg_record_start_doit,
+	}, {
+		.cmd		= PMUDBG_CMD_RECORD_GET,
+		.policy		= pmudbg_record_session_policy,
+		.maxattr	= ARRAY_SIZE(pmudbg_record_session_policy) - 1,
+		.doit		= pmudbg_record_status_doit,
+	}, {
+		.cmd		= PMUDBG_CMD_RECORD_STOP,
+		.policy		= pmudbg_record_session_policy,
+		.maxattr	= ARRAY_SIZE(pmudbg_record_session_policy) - 1,
+		.doit		= pmudbg_record_status_doit,
+	}, {
+		.cmd		= PMUDBG_CMD_CGROUP_GET,
+		.policy		= pmudbg_cgroup_policy,
+		.maxattr	= ARRAY_SIZE(pmudbg_cgroup_policy) - 1,
+		.doit		= pmudbg_cgroup_get_doit,
 	},
 };
 

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The overflow handler. It runs in an NMI, in a timer interrupt or inside the
+ * scheduler, so it takes no lock and allocates nothing.
+ *
+ * perf prepares no sample for a kernel counter: of perf_sample_data only the
+ * period and what sample_flags names are valid.
+ */
+#include <linux/cred.h>
+#include <linux/pid_namespace.h>
+#include <linux/timekeeping.h>
+
+#include "kmod/record/session.h"
+#include "kmod/record/stream.h"
+
+/* What perf leaves in hw.interrupts when it throttles: its private MAX_INTERRUPTS. */
+#define THROTTLED	(~0ULL)
+
+/* Terms that cost something to find. */
+#define RARE_TERMS	(PMUDBG_TERM_BIT(ID) | PMUDBG_TERM_BIT(UID) | PMUDBG_TERM_BIT(GID) | \
+			 PMUDBG_TERM_BIT(TIME) | PMUDBG_TERM_BIT(ADDR) | PMUDBG_TERM_BIT(TXN) | \
+			 PMUDBG_TERMS_WEIGHT | PMUDBG_TERMS_DATA_SOURCE)
+
+static_assert(offsetofend(struct pmudbg_session_cpu, sample) ==
+	      offsetof(struct pmudbg_session_cpu, branches));
+static_assert(sizeof(struct pmudbg_sample) + sizeof_field(struct pmudbg_session_cpu, branches) <=
+	      PMUDBG_MAX_SAMPLE_SIZE);
+
+static void describe(const struct pmudbg_request *request, const struct perf_sample_data *data,
+		     struct pt_regs *regs, struct pmudbg_sample *sample)
+{
+	bool host = request->pid_ns == &init_pid_ns;
+	u64 addr = data->sample_flags & PERF_SAMPLE_ADDR ? data->addr : 0;
+
+	sample->size = sizeof(*sample);
+	sample->branch_count = 0;
+	/* PEBS gives 0 for no address, but a fault may be at 0. */
+	sample->flags = addr || request->faults ? PMUDBG_SAMPLE_F_ADDR : 0;
+	sample->cpu = smp_processor_id();
+	sample->pid = host ? task_tgid_nr(current) : task_tgid_nr_ns(current, request->pid_ns);
+	sample->tid = host ? task_pid_nr(current) : task_pid_nr_ns(current, request->pid_ns);
+	sample->ip = instruction_pointer(regs);
+	sample->addr = addr;
+	sample->period = data->period;
+}
+
+/* The filter must not tell what the output hides: all hidden addresses compare alike. */
+static u64 compared_address(const struct pmudbg_request *request, u64 address)
+{
+	return pmudbg_shown_address(request, address) == address ? address : U64_MAX;
+}
+
+static void add_rare_facts(const struct pmudbg_request *request, const struct perf_event *event,
+			   const struct perf_sample_data *data, const struct pmudbg_sample *sample,
+			   struct pmudbg_facts *facts)
+{
+	pmudbg_facts_set(facts, PMUDBG_TERM_ID, (event->parent ?: event)->id);
+	pmudbg_facts_set(facts, PMUDBG_TERM_UID, __kuid_val(current_uid()));
+	pmudbg_facts_set(facts, PMUDBG_TERM_GID, __kgid_val(current_gid()));
+	pmudbg_facts_set(facts, PMUDBG_TERM_TIME, sample->time);
+
+	if (sample->flags & PMUDBG_SAMPLE_F_ADDR)
+		pmudbg_facts_set(facts, PMUDBG_TERM_ADDR, compared_address(request, sample->addr));
+	if (data->sample_flags & PERF_SAMPLE_TRANSACTION)
+		pmudbg_facts_set(facts, PMUDBG_TERM_TXN, data->txn);
+	if (data->sample_flags & PERF_SAMPLE_WEIGHT_TYPE)
+		pmudbg_facts_set_weight(facts, data->weight.full);
+	if (data->sample_flags & PERF_SAMPLE_DATA_SRC)
+		pmudbg_facts_set_data_source(facts, data->data_src.val);
+}
+
+static int failed_clause(const struct pmudbg_request *request, const struct perf_event *event,
+			 const struct perf_sample_data *data, const struct pmudbg_sample *sample)
+{
+	const struct pmudbg_sample_filter *filter = &request->filter;
+	struct pmudbg_facts facts;
+
+	facts.known = 0;
+	facts.under = pmudbg_cgroup_under;
+	pmudbg_facts_set(&facts, PMUDBG_TERM_IP, compared_address(request, sample->ip));
+	pmudbg_facts_set(&facts, PMUDBG_TERM_TID, sample->tid);
+	pmudbg_facts_set(&facts, PMUDBG_TERM_PID, sample->pid);
+	pmudbg_facts_set(&facts, PMUDBG_TERM_CPU, sample->cpu);
+	pmudbg_facts_set(&facts, PMUDBG_TERM_PERIOD, sample->period);
+	if (filter->terms & PMUDBG_TERM_BIT(CGROUP))
+		pmudbg_facts_set(&facts, PMUDBG_TERM_CGROUP, pmudbg_cgroup_current());
+	if (filter->terms & RARE_TERMS)
+		add_rare_facts(request, event, data, sample, &facts);
+	return pmudbg_sample_filter_run(filter, &facts);
+}
+
+static bool keep(struct pmudbg_session *session, const struct perf_sample_data *data,
+		 struct pmudbg_sample *sample)
+{
+	const struct pmudbg_request *request = &session->request;
+
+	sample->ip = pmudbg_shown_address(request, sample->ip);
+	sample->addr = pmudbg_shown_address(request, sample->addr);
+	memcpy(sample->comm, current->comm, sizeof(sample->comm));
+	sample->comm[sizeof(sample->comm) - 1] = '\0';
+
+	if (request->branch_filter && data->sample_flags & PERF_SAMPLE_BRANCH_STACK) {
+		struct pmudbg_session_cpu *cpu = this_cpu_ptr(session->cpu);
+
+		sample->branch_count = pmudbg_take_branches(request, data->br_stack, cpu->branches);
+		sample->size += sample->branch_count * sizeof(cpu->branches[0]);
+		cpu->sample = *sample;
+		sample = &cpu->sample;
+	}
+	return pmudbg_stream_write(session->stream, sample);
+}
+
+void pmudbg_overflow(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
+{
+	struct pmudbg_session *session = event->overflow_handler_context;
+	const struct pmudbg_request *request = &session->request;
+	struct pmudbg_sample sample;
+	int clause = -1;
+
+	if (unlikely(event->hw.interrupts == THROTTLED))
+		this_cpu_inc(session->cpu->counts.throttled);
+
+	describe(request, data, regs, &sample);
+	sample.time = ktime_get_mono_fast_ns();
+	if (request->filter.count)
+		clause = failed_clause(request, event, data, &sample);
+
+	if (clause >= 0)
+		this_cpu_inc(session->cpu->counts.dropped[clause]);
+	else if (keep(session, data, &sample))
+		this_cpu_inc(session->cpu->counts.kept);
+	else
+		this_cpu_inc(session->cpu->counts.lost);
+}

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf refuses with a bare errno. These find the cause. */
+#include <linux/cpu.h>
+#include <linux/netlink.h>
+
+#include "kmod/pmu.h"
+#include "kmod/record/session.h"
+#include "lib/branch-filter.h"
+
+int pmudbg_refuse(struct netlink_ext_ack *extack, const struct nlattr *attr, int err,
+		  const char *reason)
+{
+	NL_SET_BAD_ATTR(extack, attr);
+	if (extack)
+		extack->_msg = reason;
+	return err;
+}
+
+/* Core types differ in their counters, but not in whether they have a PMU or an LBR. */
+static struct pmudbg_pmu_info any_pmu(void)
+{
+	struct pmudbg_pmu_info pmu;
+
+	cpus_read_lock();
+	pmu = pmudbg_pmu(cpumask_first(cpu_online_mask))->info;
+	cpus_read_unlock();
+	return pmu;
+}
+
+static const char *why_no_lbr(const struct pmudbg_pmu_info *pmu)
+{
+	bool guest = pmu->flags & PMUDBG_PMU_F_HYPERVISOR;
+
+	if (pmu->kind == PMUDBG_PMU_NONE)
+		return guest ? "there is no LBR, because the hypervisor gives this guest no PMU" :
+			       "there is no LBR, because this CPU has no PMU";
+	if (pmu->flags & PMUDBG_PMU_F_LBR_HIDDEN)
+		return "the hypervisor hides this CPU's LBR from the guest";
+	if (pmu->lbr_kind == PMUDBG_LBR_NONE)
+		return guest ? "this CPU has no LBR, or the hypervisor hides it" :
+			       "this CPU has no LBR";
+	if (pmu->lbr_kind == PMUDBG_LBR_AMD_BRS && !IS_ENABLED(CONFIG_PERF_EVENTS_AMD_BRS))
+		return "this CPU has BRS, not LBR, and the kernel lacks CONFIG_PERF_EVENTS_AMD_BRS; with it, only the event branch-brs has branches";
+	return NULL;
+}
+
+const char *pmudbg_check_branches(const struct pmudbg_request *request, enum pmudbg_lbr_map *map)
+{
+	struct pmudbg_pmu_info pmu = any_pmu();
+	const char *problem = why_no_lbr(&pmu);
+	struct pmudbg_filter_plan plan;
+
+	if (problem)
+		return problem;
+	if (request->attrs[0].type == PERF_TYPE_SOFTWARE)
+		return "a software event has no branch stack; sample a hardware event such as cycles";
+
+	*map = pmu.lbr_map;
+	return pmudbg_filter_plan(*map, request->branch_filter, &plan);
+}
+
+static const char *why_unsupported(const struct pmudbg_request *request, int err)
+{
+	const struct perf_event_attr *attr = &request->attrs[0];
+	struct pmudbg_pmu_info pmu = any_pmu();
+
+	if (attr->type == PERF_TYPE_SOFTWARE)
+		return "the kernel has no such software event";
+	if (pmu.kind == PMUDBG_PMU_NONE)
+		return "there is no PMU, so only software events such as cpu-clock can be sampled";
+	if (request->branch_filter && pmu.lbr_kind == PMUDBG_LBR_AMD_BRS)
+		return "this CPU has BRS, not LBR: it needs the event branch-brs, and a period above 16";
+	if (err == -ENOENT)
+		return "perf has no such event on these CPUs";
+	if (attr->precise_ip)
+		return "the PMU cannot sample this event at this level of precision";
+	if (request->branch_filter && err == -EOPNOTSUPP)
+		return "perf's driver did not take this CPU's LBR, or lacks this branch filter";
+	if (err == -EOPNOTSUPP)
+		return "this event's PMU counts, but cannot interrupt to take samples";
+	return "the PMU refuses this event with these modifiers or this period";
+}
+
+const char *pmudbg_explain_errno(const struct pmudbg_request *request, int err)
+{
+	switch (err) {
+	case -ENOMEM:
+		return "there is not enough memory for the events";
+	case -ESRCH:
+		return "no such process is alive in this pid namespace";
+	case -ENXIO:
+		return "none of the CPUs is online";
+	case -EPROTOTYPE:
+		return "tracepoints, probes and breakpoints cannot be sampled";
+	case -EBUSY:
+		return "the counters or the LBR are reserved, perhaps by Intel PT or BTS";
+	case -EACCES:
+	case -EPERM:
+		return "perf_event_paranoid or a security module forbids this event";
+	default:
+		return why_unsupported(request, err);
+	}
+}

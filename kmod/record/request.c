@@ -1,0 +1,281 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reads RECORD_START. Kernel counters skip perf_event_open()'s checks, so they are made here. */
+#include <linux/pid_namespace.h>
+#include <linux/slab.h>
+
+#include "kmod/access.h"
+#include "kmod/record/record.h"
+#include "kmod/record/session.h"
+#include "lib/branch-filter.h"
+
+#define DEFAULT_BUFFER_PAGES	128
+#define INTEL_BRANCHES_RETIRED	0x00c4
+
+static const struct nla_policy encoding_policy[PMUDBG_A_ENCODING_MAX + 1] = {
+	[PMUDBG_A_ENCODING_TYPE]	= { .type = NLA_U32 },
+	[PMUDBG_A_ENCODING_CONFIG]	= { .type = NLA_U64 },
+	[PMUDBG_A_ENCODING_CONFIG1]	= { .type = NLA_U64 },
+	[PMUDBG_A_ENCODING_CONFIG2]	= { .type = NLA_U64 },
+};
+
+static const struct nla_policy comparison_policy[PMUDBG_A_COMPARISON_MAX + 1] = {
+	[PMUDBG_A_COMPARISON_CLAUSE]	= { .type = NLA_U32 },
+	[PMUDBG_A_COMPARISON_TERM]	= { .type = NLA_U32 },
+	[PMUDBG_A_COMPARISON_OP]	= { .type = NLA_U32 },
+	[PMUDBG_A_COMPARISON_VALUE]	= { .type = NLA_U64 },
+};
+
+const struct nla_policy pmudbg_record_start_policy[] = {
+	[PMUDBG_A_CPU_MASK]	 = { .type = NLA_BINARY, .len = PMUDBG_MAX_CPUS / 8 },
+	[PMUDBG_A_BRANCH_FILTER] = { .type = NLA_U64 },
+	[PMUDBG_A_ENCODING]	 = NLA_POLICY_NESTED(encoding_policy),
+	[PMUDBG_A_PERIOD]	 = { .type = NLA_U64 },
+	[PMUDBG_A_FREQUENCY]	 = { .type = NLA_U32 },
+	[PMUDBG_A_PID]		 = { .type = NLA_U32 },
+	[PMUDBG_A_RECORD_FLAGS]	 = NLA_POLICY_MASK(NLA_U32, 2 * PMUDBG_RECORD_F_THUNKS - 1),
+	[PMUDBG_A_PRECISE]	 = NLA_POLICY_MAX(NLA_U32, 3),
+	[PMUDBG_A_COMPARISON]	 = NLA_POLICY_NESTED(comparison_policy),
+	[PMUDBG_A_FILTER_TEXT]	 = { .type = NLA_NUL_STRING, .len = PMUDBG_MAX_FILTER_TEXT },
+	[PMUDBG_A_BUFFER_PAGES]	 = NLA_POLICY_RANGE(NLA_U32, 1, PMUDBG_MAX_BUFFER_PAGES),
+};
+
+/* A number that is absent is 0. The policy has checked the sizes. */
+static u64 number(const struct nlattr *attr)
+{
+	if (!attr)
+		return 0;
+	return nla_len(attr) == sizeof(u64) ? nla_get_u64(attr) : nla_get_u32(attr);
+}
+
+static u64 member(const struct nlattr *nest, int type)
+{
+	return number(nla_find_nested(nest, type));
+}
+
+static const char *add_encoding(struct pmudbg_request *request, const struct nlattr *nest)
+{
+	struct perf_event_attr *attr;
+
+	if (request->attr_count == ARRAY_SIZE(request->attrs))
+		return "there are more encodings than any machine has core types";
+
+	attr = &request->attrs[request->attr_count++];
+	attr->type = member(nest, PMUDBG_A_ENCODING_TYPE);
+	attr->config = member(nest, PMUDBG_A_ENCODING_CONFIG);
+	attr->config1 = member(nest, PMUDBG_A_ENCODING_CONFIG1);
+	attr->config2 = member(nest, PMUDBG_A_ENCODING_CONFIG2);
+
+	if (attr->type == PERF_TYPE_TRACEPOINT || attr->type == PERF_TYPE_BREAKPOINT)
+		return pmudbg_explain_errno(request, -EPROTOTYPE);
+	if (request->attr_count > 1 &&
+	    (attr->type == PERF_TYPE_SOFTWARE || request->attrs[0].type == PERF_TYPE_SOFTWARE))
+		return "a software event has only one encoding";
+	return NULL;
+}
+
+static const char *add_pid(struct pmudbg_request *request, const struct nlattr *attr)
+{
+	if (request->pid_count == ARRAY_SIZE(request->pids))
+		return "a session takes at most " __stringify(PMUDBG_MAX_PIDS) " processes";
+	request->pids[request->pid_count++] = nla_get_u32(attr);
+	return NULL;
+}
+
+static const char *add_comparison(struct pmudbg_request *request, const struct nlattr *nest)
+{
+	u32 term = member(nest, PMUDBG_A_COMPARISON_TERM);
+	u64 value = member(nest, PMUDBG_A_COMPARISON_VALUE);
+
+	if (term == PMUDBG_TERM_CGROUP && !pmudbg_cgroup_exists(value))
+		return "the filter names a cgroup that is not in this cgroup namespace";
+	return pmudbg_sample_filter_add(&request->filter, member(nest, PMUDBG_A_COMPARISON_CLAUSE),
+					term, member(nest, PMUDBG_A_COMPARISON_OP), value);
+}
+
+/* info->attrs has only the last attribute of each type. */
+static int take_repeated(struct pmudbg_request *request, struct genl_info *info)
+{
+	const struct nlattr *attr;
+	int left;
+
+	nlmsg_for_each_attr(attr, info->nlhdr, GENL_HDRLEN, left) {
+		const char *problem = NULL;
+
+		if (nla_type(attr) == PMUDBG_A_ENCODING)
+			problem = add_encoding(request, attr);
+		else if (nla_type(attr) == PMUDBG_A_PID)
+			problem = add_pid(request, attr);
+		else if (nla_type(attr) == PMUDBG_A_COMPARISON)
+			problem = add_comparison(request, attr);
+		if (problem)
+			return pmudbg_refuse(info->extack, attr, -EINVAL, problem);
+	}
+	return 0;
+}
+
+static const char *take_cpus(struct pmudbg_request *request, const struct nlattr *mask)
+{
+	if (!mask) {
+		cpumask_copy(&request->cpus, cpu_possible_mask);
+		return NULL;
+	}
+	if (request->pid_count)
+		return "a session samples either processes or CPUs, not both";
+
+	nla_memcpy(cpumask_bits(&request->cpus), mask, sizeof(request->cpus));
+	cpumask_and(&request->cpus, &request->cpus, cpu_possible_mask);
+	return NULL;
+}
+
+static bool is_clock(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_SOFTWARE &&
+	       (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+static bool counts_branches(const struct perf_event_attr *attr)
+{
+	if (attr->type == PERF_TYPE_HARDWARE)
+		return (u32)attr->config == PERF_COUNT_HW_BRANCH_INSTRUCTIONS;
+	return attr->type >= PERF_TYPE_RAW && (u16)attr->config == INTEL_BRANCHES_RETIRED;
+}
+
+/* Beyond this, perf throttles an event to kernel.perf_event_max_sample_rate. */
+static const char *take_rate(struct perf_event_attr *attr, struct nlattr **attrs)
+{
+	u64 period = number(attrs[PMUDBG_A_PERIOD]), frequency = number(attrs[PMUDBG_A_FREQUENCY]);
+
+	if (!period == !frequency)
+		return "either a period or a frequency is required, and it must be above 0";
+	if (period > S64_MAX)
+		return "the period must be below 2^63";
+	if (frequency > PMUDBG_MAX_FREQUENCY)
+		return "the frequency is above the limit of " __stringify(PMUDBG_MAX_FREQUENCY) " Hz";
+	if (period && period < NSEC_PER_SEC / PMUDBG_MAX_FREQUENCY && is_clock(attr))
+		return "a clock's period is in nanoseconds, and the rate limit makes 10000 the least";
+	if (period == 1 && counts_branches(attr) && boot_cpu_has(X86_FEATURE_BTS))
+		return "with a period of 1, branches go to BTS and give no samples; use 2 or more";
+
+	attr->freq = !period;
+	attr->sample_period = period ?: frequency;
+	return NULL;
+}
+
+/* PERF_SAMPLE_PERIOD would make a software event ignore its period. */
+static u64 sample_type(const struct pmudbg_request *request)
+{
+	u32 terms = request->filter.terms;
+
+	return PERF_SAMPLE_IP |
+	       (request->branch_filter ? PERF_SAMPLE_BRANCH_STACK : 0) |
+	       (request->faults || terms & PMUDBG_TERM_BIT(ADDR) ? PERF_SAMPLE_ADDR : 0) |
+	       (terms & PMUDBG_TERM_BIT(TXN) ? PERF_SAMPLE_TRANSACTION : 0) |
+	       (terms & PMUDBG_TERMS_WEIGHT ? PERF_SAMPLE_WEIGHT_STRUCT : 0) |
+	       (terms & PMUDBG_TERMS_DATA_SOURCE ? PERF_SAMPLE_DATA_SRC : 0);
+}
+
+static const char *complete_attr(const struct pmudbg_request *request, struct perf_event_attr *attr,
+				 struct nlattr **attrs)
+{
+	u32 flags = number(attrs[PMUDBG_A_RECORD_FLAGS]);
+
+	attr->size = sizeof(*attr);
+	attr->sample_type = sample_type(request);
+	attr->precise_ip = number(attrs[PMUDBG_A_PRECISE]);
+	attr->exclude_user = !!(flags & PMUDBG_RECORD_F_EXCLUDE_USER);
+	attr->exclude_kernel = !!(flags & PMUDBG_RECORD_F_EXCLUDE_KERNEL);
+	attr->exclude_hv = !!(flags & PMUDBG_RECORD_F_EXCLUDE_HV);
+	attr->exclude_idle = !!(flags & PMUDBG_RECORD_F_EXCLUDE_IDLE);
+	attr->exclude_host = !!(flags & PMUDBG_RECORD_F_EXCLUDE_HOST);
+	attr->exclude_guest = !!(flags & PMUDBG_RECORD_F_EXCLUDE_GUEST);
+	attr->pinned = !!(flags & PMUDBG_RECORD_F_PINNED);
+	attr->enable_on_exec = !!(flags & PMUDBG_RECORD_F_ENABLE_ON_EXEC);
+	attr->disabled = attr->enable_on_exec;
+	attr->inherit = !!request->pid_count;
+	/* Otherwise PEBS gathers records, and only the last of each batch reaches the handler. */
+	attr->wakeup_events = 1;
+
+	if (attr->enable_on_exec && !request->pid_count)
+		return "enable-on-exec needs a process to wait for";
+	if (request->filter.terms & ~pmudbg_event_terms(attr->type, attr->config, attr->precise_ip,
+							boot_cpu_has(X86_FEATURE_IBS)))
+		return "the filter has a term that this event cannot supply";
+	return take_rate(attr, attrs);
+}
+
+/* With neither u nor k, branches are recorded in the rings that the event counts. */
+static u64 complete_branch_filter(u64 filter, u32 flags)
+{
+	if (!(filter & PMUDBG_FILTER_RINGS)) {
+		filter |= flags & PMUDBG_RECORD_F_EXCLUDE_USER ? 0 : PERF_SAMPLE_BRANCH_USER;
+		filter |= flags & PMUDBG_RECORD_F_EXCLUDE_KERNEL ? 0 : PERF_SAMPLE_BRANCH_KERNEL;
+	}
+	return pmudbg_filter_complete(filter);
+}
+
+static const char *take_options(struct pmudbg_request *request, struct nlattr **attrs)
+{
+	const struct nlattr *branch_filter = attrs[PMUDBG_A_BRANCH_FILTER];
+	u32 flags = number(attrs[PMUDBG_A_RECORD_FLAGS]);
+	const char *problem;
+
+	if (!request->attr_count)
+		return "the encoding of an event is required";
+
+	request->faults = pmudbg_event_is_fault(request->attrs[0].type, request->attrs[0].config);
+	request->buffer_pages = number(attrs[PMUDBG_A_BUFFER_PAGES]) ?: DEFAULT_BUFFER_PAGES;
+	request->thunks = flags & PMUDBG_RECORD_F_THUNKS;
+	if (branch_filter)
+		request->branch_filter = complete_branch_filter(number(branch_filter), flags);
+	else if (request->thunks)
+		return "folding thunks needs a branch filter";
+
+	problem = pmudbg_filter_check(request->branch_filter) ?:
+		  take_cpus(request, attrs[PMUDBG_A_CPU_MASK]);
+	for (unsigned int i = 0; i < request->attr_count && !problem; i++)
+		problem = complete_attr(request, &request->attrs[i], attrs);
+	return problem;
+}
+
+static const char *ask_for_branches(struct pmudbg_request *request)
+{
+	enum pmudbg_lbr_map map;
+	const char *problem = pmudbg_check_branches(request, &map);
+
+	for (unsigned int i = 0; i < request->attr_count && !problem; i++)
+		request->attrs[i].branch_sample_type =
+			pmudbg_filter_for_perf(map, request->branch_filter, request->thunks);
+	return problem;
+}
+
+int pmudbg_request_parse(struct pmudbg_request *request, struct genl_info *info)
+{
+	const struct nlattr *text = info->attrs[PMUDBG_A_FILTER_TEXT];
+	const char *problem;
+	int err;
+
+	request->owner = get_pid(task_tgid(current));
+	request->pid_ns = get_pid_ns(task_active_pid_ns(current));
+	request->hide_kernel = !pmudbg_may_see_kernel_addresses();
+
+	err = take_repeated(request, info);
+	if (err)
+		return err;
+	problem = take_options(request, info->attrs);
+	if (problem)
+		return pmudbg_refuse(info->extack, NULL, -EINVAL, problem);
+	problem = request->branch_filter ? ask_for_branches(request) : NULL;
+	if (problem)
+		return pmudbg_refuse(info->extack, info->attrs[PMUDBG_A_BRANCH_FILTER], -EOPNOTSUPP,
+				     problem);
+
+	request->filter_text = text ? nla_strdup(text, GFP_KERNEL) : NULL;
+	return text && !request->filter_text ? -ENOMEM : 0;
+}
+
+void pmudbg_request_release(struct pmudbg_request *request)
+{
+	kfree(request->filter_text);
+	put_pid_ns(request->pid_ns);
+	put_pid(request->owner);
+}

@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A sampling session. It is the private data of one file, and lives exactly as
+ * long: so it dies with its owner, pins the module, and has no name by which
+ * anybody else could reach it.
+ *
+ * Lock order: the list of sessions, a session's lock, then perf's and CPU hotplug's.
+ */
+#ifndef PMUDBG_RECORD_SESSION_H
+#define PMUDBG_RECORD_SESSION_H
+
+#include <linux/cpumask.h>
+#include <linux/perf_event.h>
+#include <linux/workqueue.h>
+
+#include "lib/branch.h"
+#include "lib/pmu-info.h"
+#include "lib/sample-filter.h"
+
+struct genl_info;
+struct netlink_ext_ack;
+struct nlattr;
+
+/* What was asked for, after every check. It never changes. */
+struct pmudbg_request {
+	struct perf_event_attr attrs[PMUDBG_MAX_ENCODINGS];
+	unsigned int attr_count;
+	/* With no pids, the session samples whatever runs on these CPUs. */
+	struct cpumask cpus;
+	pid_t pids[PMUDBG_MAX_PIDS];
+	unsigned int pid_count;
+	u64 branch_filter;	/* 0 for no branches */
+	bool thunks;
+	bool faults;		/* the event is a page fault */
+	struct pmudbg_sample_filter filter;
+	char *filter_text;	/* or NULL */
+	unsigned int buffer_pages;
+	/* The starter's view. */
+	struct pid *owner;
+	struct pid_namespace *pid_ns;
+	bool hide_kernel;
+};
+
+/* Each sample is counted once, so their sum is the number seen, at any moment. */
+struct pmudbg_counts {
+	u64 kept, lost;
+	u64 dropped[PMUDBG_MAX_COMPARISONS];
+	u64 throttled;		/* not a count of samples */
+};
+
+struct pmudbg_session_cpu {
+	struct pmudbg_counts counts;
+	/* Too large for the NMI stack. Only a PMI brings branches, and PMIs do not nest. */
+	struct pmudbg_sample sample;
+	struct pmudbg_branch branches[PMUDBG_MAX_LBR];
+};
+
+/* What has happened to the events. */
+struct pmudbg_health {
+	u64 time_enabled, time_running;
+	u32 errors, hotplugs;
+	struct cpumask left, joined, failed;
+};
+
+struct pmudbg_session {
+	struct pmudbg_request request;
+	struct pmudbg_stream *stream;
+	struct pmudbg_session_cpu __percpu *cpu;
+	struct list_head entry;
+
+	/* The hotplug callbacks only take notes, for hotplug_work to act on. */
+	struct hlist_node hotplug;
+	struct work_struct hotplug_work;
+	struct cpumask online, changed;
+
+	struct mutex lock;	/* covers what follows */
+	struct list_head targets;
+	struct pmudbg_health health;
+	bool stopped;
+};
+
+struct pmudbg_status {
+	struct pmudbg_counts counts;
+	u64 filtered, seen;
+	unsigned int clause_count;
+	struct pmudbg_health health;
+};
+
+static inline u64 pmudbg_shown_address(const struct pmudbg_request *request, u64 address)
+{
+	return request->hide_kernel && pmudbg_is_kernel_address(address) ? 0 : address;
+}
+
+/* request.c. @request starts as zeroes, and must be released even after a failure. */
+int pmudbg_request_parse(struct pmudbg_request *request, struct genl_info *info);
+void pmudbg_request_release(struct pmudbg_request *request);
+
+/* refusal.c. pmudbg_refuse() returns @err; its @attr may be NULL. */
+int pmudbg_refuse(struct netlink_ext_ack *extack, const struct nlattr *attr, int err,
+		  const char *reason);
+/* NULL, or why the event cannot have a branch stack here. Sets @map. */
+const char *pmudbg_check_branches(const struct pmudbg_request *request, enum pmudbg_lbr_map *map);
+/* What perf means when it answers @err. */
+const char *pmudbg_explain_errno(const struct pmudbg_request *request, int err);
+
+/* session.c */
+struct file *pmudbg_session_start(struct genl_info *info);
+/* NULL if @file is something else. */
+struct pmudbg_session *pmudbg_session_of(struct file *file);
+void pmudbg_session_stop(struct pmudbg_session *session);
+/* For the caller to kfree(); NULL when memory is short. */
+struct pmudbg_status *pmudbg_session_status(struct pmudbg_session *session);
+int pmudbg_for_each_session(int (*visit)(struct pmudbg_session *session, void *arg), void *arg);
+
+/* target.c. All need the session's lock. */
+int pmudbg_targets_open(struct pmudbg_session *session, struct netlink_ext_ack *extack);
+void pmudbg_targets_update_cpu(struct pmudbg_session *session, unsigned int cpu);
+void pmudbg_targets_check(struct pmudbg_session *session);
+void pmudbg_targets_close(struct pmudbg_session *session);
+
+/* hotplug.c */
+int pmudbg_hotplug_watch(struct pmudbg_session *session);
+void pmudbg_hotplug_unwatch(struct pmudbg_session *session);
+
+/* branches.c: classifies and filters perf's @stack into @branches, and returns how many. */
+unsigned int pmudbg_take_branches(const struct pmudbg_request *request,
+				  const struct perf_branch_stack *stack,
+				  struct pmudbg_branch branches[PMUDBG_MAX_LBR]);
+
+/* overflow.c */
+void pmudbg_overflow(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs);
+
+/* cgroup.c. The last two are about the current task, and safe in an NMI. */
+int pmudbg_cgroup_find(const char *path, u64 *id);
+bool pmudbg_cgroup_exists(u64 id);
+u64 pmudbg_cgroup_current(void);
+bool pmudbg_cgroup_under(u64 id);
+
+#endif /* PMUDBG_RECORD_SESSION_H */
