@@ -31,7 +31,7 @@ FIXTURE_STAMPS := $(patsubst selftests/fixtures/%,$(T)/stamps/%,$(wildcard selft
 LIBRARY_SOURCES := $(filter-out user/main.c,$(TOOL_SOURCES))
 TESTLIB_SOURCES := $(wildcard selftests/lib/*.c)
 
-.PHONY: check fuzz bench vm fixtures
+.PHONY: check fuzz bench vm fixtures lint
 .PRECIOUS: $(PMUDBG_CACHE)/kernels/%/release
 
 # Packages, kernels and the kernel's source
@@ -73,7 +73,7 @@ $(T)/plain.a $(T)/sanitized.a $(T)/fuzzing.a:
 	@rm -f $@
 	@$(AR) qcsT $@ $^
 
-$(T)/sanitized/pmudbg: $(T)/sanitized/user/main.o $(T)/sanitized.a
+$(T)/sanitized/pmudbg: $(TOOL_SOURCES:%.c=$(T)/sanitized/%.o)
 	$(CC) $(SANITIZE) -o $@ $^ $(TOOL_LIBS)
 
 $(call programs,$(HOST_TESTS)): $(BUILD)/%: $(T)/sanitized/%.o $(T)/sanitized.a
@@ -119,3 +119,6 @@ bench: packages-check packages-bench user/pmudbg $(BENCH_PROGRAMS) fixtures vm
 	$(if $(CHOSEN_BENCHMARKS),,$(error No benchmark is named $(BENCH)))
 	@set -e; for script in $(CHOSEN_BENCHMARKS); do echo "== $$script"; $(TEST_ENV) \
 		PATH="$(CURDIR)/user:$(abspath $(T)/bench):$(abspath $(T)/fixtures):$$PATH" $$script; done
+
+lint: packages-check packages-lint $(KERNEL:%=$(PMUDBG_CACHE)/kernels/%/release) | $(KSRC)/tools
+	@$(TEST_ENV) LINT_CFLAGS='$(subst ',,$(TEST_CFLAGS))' scripts/lint $(FILES)
