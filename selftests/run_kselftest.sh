@@ -65,5 +65,5 @@ if [ "${1-}" = --raw ]; then
 	shift
 	run_all "$@"
 else
-	run_all "$@" | tally "${V-}"
+	run_all "$@" | tally
 fi

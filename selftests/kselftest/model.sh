@@ -20,7 +20,7 @@ zen3)		driver='Fam17h\+ .*core perfctr, AMD PMU driver' ;;
 zen4)		driver='Fam17h\+ 16-deep LBR, core perfctr' ;;
 zhaoxin)	driver='zhaoxin PMU driver' ;;
 p4)		driver='Netburst P4/Xeon PMU driver' ;;
-unknown-vendor)	driver='^$' ;;
+unknown-vendor)	driver=': no PMU driver' ;;
 none)		driver='software events only' ;;
 esac
 

@@ -25,7 +25,7 @@ report_failure() {
 	printf '=== begin %s\n1..1\nnot ok 1 %s\n=== end 1 0\n' "$1" "$2"
 }
 
-# tally [VERBOSE]
+# With V set, the output of passing tests is shown too.
 tally() {
-	awk -v verbose="${1-}" -f "$SELFTESTS/lib/tally.awk"
+	awk -v verbose="${V-}" -f "$SELFTESTS/lib/tally.awk"
 }

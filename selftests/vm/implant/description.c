@@ -69,7 +69,7 @@ void read_description(struct model *model, FILE *in)
 
 	while (fgets(line, sizeof(line), in)) {
 		char *rest = line;
-		const char *word = strsep(&rest, " \n");
+		const char *word = strsep(&rest, "\n ");
 		u64 numbers[7];
 
 		for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)

@@ -8,6 +8,7 @@
 #define MSR_PERF_METRICS	0x329
 #define RDPMC_METRICS		BIT(29)
 #define RDPMC_FIXED		BIT(30)
+#define WARNING_LEVEL		"\0014"
 
 #define native(hook, type)	((typeof(&(type)))model.native[hook])
 
@@ -68,11 +69,11 @@ static enum outcome access_register(u32 msr, u64 *value, bool writing)
 /* The emulator faults on no register, so the kernel cannot report this itself. */
 static void report_unchecked(const char *instruction, u32 msr, void *caller)
 {
-	int (*printk)(const char *fmt, ...) = (void *)model.printk;
+	int (*log)(const char *fmt, ...) = (void *)model.printk;
 	static u32 reports;
 
 	if (reports++ < 100)
-		printk("\0014model: unchecked %s of 0x%x at %pS\n", instruction, msr, caller);
+		log(WARNING_LEVEL "model: unchecked %s of 0x%x at %pS\n", instruction, msr, caller);
 }
 
 u64 hook_read_msr(u32 msr)
