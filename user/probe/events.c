@@ -83,8 +83,9 @@ size_t pmu_candidates(const struct sysfs_pmu *pmu, struct candidate list[MAX_CAN
 		return 1;
 	}
 	if (pmu->core) {
-		/* Cycles go first, since they are what precise sampling takes on every vendor. */
+		/* Precise sampling takes one of these two on every vendor. */
 		count += add_terms(list, pmu, "cpu-cycles");
+		count += add_terms(list + count, pmu, "instructions");
 		list[count++] = (struct candidate){
 			.name = "cycles",
 			.attr.type = PERF_TYPE_HARDWARE,

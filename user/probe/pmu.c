@@ -110,17 +110,38 @@ static void probe_modifiers(struct pmu_probe *probe, const struct trial *base)
 	}
 }
 
-/* AMD hands precise events to IBS, which gives EINVAL to some forms that the core PMU takes. */
+/*
+ * EOPNOTSUPP is the PMU's last word, but EINVAL is about the event: Intel's PEBS
+ * takes only some, and AMD hands them to IBS, which takes only some forms.
+ */
+static struct attempt try_precision(const struct sysfs_pmu *pmu, const struct trial *sampling,
+				    int level)
+{
+	struct candidate candidates[MAX_CANDIDATES];
+	size_t count = pmu_candidates(pmu, candidates);
+	struct trial trial = *sampling;
+	struct attempt best;
+
+	trial.event.attr.precise_ip = level;
+	best = try(&trial);
+	if (best.error != EINVAL)
+		return best;
+
+	for (size_t i = 0; i < count; i++) {
+		trial.event = candidates[i];
+		trial.event.attr.sample_period = SAMPLE_PERIOD;
+		trial.event.attr.precise_ip = level;
+		if (try_forms(&trial, false, &best))
+			break;
+	}
+	return best;
+}
+
 static void probe_precision(struct pmu_probe *probe, const struct trial *sampling)
 {
 	for (; probe->max_precise < MAX_PRECISE; probe->max_precise++) {
-		struct trial trial = *sampling;
-		struct attempt attempt;
+		struct attempt attempt = try_precision(probe->pmu, sampling, probe->max_precise + 1);
 
-		trial.event.attr.precise_ip = probe->max_precise + 1;
-		attempt = try(&trial);
-		if (attempt.error == EINVAL)
-			try_forms(&trial, false, &attempt);
 		if (attempt.outcome != OUTCOME_ACCEPTED) {
 			probe->more_precise = attempt;
 			return;
