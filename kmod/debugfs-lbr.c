@@ -4,18 +4,35 @@
 
 #include "kmod/debugfs.h"
 #include "kmod/lbr.h"
+#include "kmod/owner.h"
+#include "kmod/text.h"
 #include "lib/branch-filter.h"
 
 #define FILTER_TEXT_LIMIT	256
 
 static DEFINE_PER_CPU(u64, cpu_filter) = PMUDBG_FILTER_ALL;
 
+static bool find_symbol(const struct pmudbg_lbr *lbr, u64 address, char name[PMUDBG_SYMBOL_SIZE])
+{
+	char *size;
+
+	if (lbr->hide_kernel || !pmudbg_is_kernel_text(address))
+		return false;
+
+	/* This gives "function+0x1a/0x80 [module]", or an address if there is no symbol. */
+	scnprintf(name, PMUDBG_SYMBOL_SIZE, "%pS", (void *)address);
+	size = strchr(name, '/');
+	if (size)
+		*size = '\0';
+	return size;
+}
+
 static void show_entry(struct seq_file *m, const struct pmudbg_lbr *lbr,
 		       const struct pmudbg_branch *br)
 {
 	char from[PMUDBG_SYMBOL_SIZE], to[PMUDBG_SYMBOL_SIZE];
-	bool from_named = pmudbg_lbr_symbol(lbr, br->from, from);
-	bool to_named = pmudbg_lbr_symbol(lbr, br->to, to);
+	bool from_named = find_symbol(lbr, br->from, from);
+	bool to_named = find_symbol(lbr, br->to, to);
 
 	seq_printf(m, "%016llx -> %016llx %s", pmudbg_lbr_hides(lbr, br->from) ? 0 : br->from,
 		   pmudbg_lbr_hides(lbr, br->to) ? 0 : br->to, pmudbg_branch_type_name(br->type));

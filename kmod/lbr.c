@@ -65,18 +65,3 @@ bool pmudbg_lbr_hides(const struct pmudbg_lbr *lbr, u64 address)
 {
 	return lbr->hide_kernel && pmudbg_is_kernel_address(address);
 }
-
-bool pmudbg_lbr_symbol(const struct pmudbg_lbr *lbr, u64 address, char name[PMUDBG_SYMBOL_SIZE])
-{
-	char *size;
-
-	if (lbr->hide_kernel || !pmudbg_is_kernel_text(address))
-		return false;
-
-	/* This gives "function+0x1a/0x80 [module]", or an address if there is no symbol. */
-	scnprintf(name, PMUDBG_SYMBOL_SIZE, "%pS", (void *)address);
-	size = strchr(name, '/');
-	if (size)
-		*size = '\0';
-	return size;
-}

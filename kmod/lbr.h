@@ -3,7 +3,8 @@
 #ifndef PMUDBG_LBR_H
 #define PMUDBG_LBR_H
 
-#include "kmod/owner.h"
+#include <linux/sched.h>
+
 #include "kmod/pmu.h"
 #include "lib/lbr-state.h"
 
@@ -30,8 +31,6 @@ struct pmudbg_lbr *pmudbg_lbr_take(unsigned int cpu, u64 filter);
 
 /* Whether kptr_restrict keeps @address from the reader. */
 bool pmudbg_lbr_hides(const struct pmudbg_lbr *lbr, u64 address);
-/* "function+0x1a", or false if @address is not kernel text that the reader may see. */
-bool pmudbg_lbr_symbol(const struct pmudbg_lbr *lbr, u64 address, char name[PMUDBG_SYMBOL_SIZE]);
 
 /* For vendors: reads one word of a record. A fault is noted in @lbr and ends the stack. */
 bool pmudbg_lbr_read(struct pmudbg_lbr *lbr, u32 msr, u64 *value);

@@ -15,7 +15,7 @@ int pmudbg_query_dumpit(struct sk_buff *skb, struct netlink_callback *cb);
 int pmudbg_reply_cpu(struct sk_buff *skb, unsigned int cpu);
 int pmudbg_reply_lbr(struct sk_buff *skb, unsigned int cpu, u64 filter);
 
-/* Above either reply at its largest: 64 branches with two long symbols each. */
-#define PMUDBG_REPLY_SIZE	(24 * 1024)
+/* Above either reply at its largest: 96 registers and 48 owners with long names. */
+#define PMUDBG_REPLY_SIZE	(15 * 1024)
 
 #endif /* PMUDBG_NETLINK_H */

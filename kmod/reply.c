@@ -96,15 +96,11 @@ int pmudbg_reply_cpu(struct sk_buff *skb, unsigned int cpu)
 	return err;
 }
 
-static int put_address(struct sk_buff *skb, const struct pmudbg_lbr *lbr, u64 address,
-		       int address_attr, int symbol_attr)
+static int put_address(struct sk_buff *skb, const struct pmudbg_lbr *lbr, int type, u64 address)
 {
-	char symbol[PMUDBG_SYMBOL_SIZE];
-
 	if (pmudbg_lbr_hides(lbr, address))
 		return 0;
-	return nla_put_u64_64bit(skb, address_attr, address, PMUDBG_A_BRANCH_PAD) ||
-	       (pmudbg_lbr_symbol(lbr, address, symbol) && nla_put_string(skb, symbol_attr, symbol));
+	return nla_put_u64_64bit(skb, type, address, PMUDBG_A_BRANCH_PAD);
 }
 
 static int put_branch(struct sk_buff *skb, const struct pmudbg_lbr *lbr,
@@ -113,10 +109,8 @@ static int put_branch(struct sk_buff *skb, const struct pmudbg_lbr *lbr,
 	struct nlattr *nest = nla_nest_start(skb, PMUDBG_A_BRANCH);
 
 	return end_nest(skb, nest, !nest ||
-			put_address(skb, lbr, br->from, PMUDBG_A_BRANCH_FROM,
-				    PMUDBG_A_BRANCH_FROM_SYMBOL) ||
-			put_address(skb, lbr, br->to, PMUDBG_A_BRANCH_TO,
-				    PMUDBG_A_BRANCH_TO_SYMBOL) ||
+			put_address(skb, lbr, PMUDBG_A_BRANCH_FROM, br->from) ||
+			put_address(skb, lbr, PMUDBG_A_BRANCH_TO, br->to) ||
 			nla_put_u32(skb, PMUDBG_A_BRANCH_FLAGS, br->flags) ||
 			nla_put_u32(skb, PMUDBG_A_BRANCH_CYCLES, br->cycles) ||
 			nla_put_u32(skb, PMUDBG_A_BRANCH_TYPE, br->type) ||

@@ -85,14 +85,12 @@ static int parse_owner(const struct nlattr *nest, void *data)
 static int parse_branch(const struct nlattr *nest, void *data)
 {
 	static const u8 policy[] = {
-		[PMUDBG_A_BRANCH_FROM]	      = MNL_TYPE_U64,
-		[PMUDBG_A_BRANCH_TO]	      = MNL_TYPE_U64,
-		[PMUDBG_A_BRANCH_FLAGS]	      = MNL_TYPE_U32,
-		[PMUDBG_A_BRANCH_CYCLES]      = MNL_TYPE_U32,
-		[PMUDBG_A_BRANCH_TYPE]	      = MNL_TYPE_U32,
-		[PMUDBG_A_BRANCH_HW_TYPE]     = MNL_TYPE_U32,
-		[PMUDBG_A_BRANCH_FROM_SYMBOL] = MNL_TYPE_NUL_STRING,
-		[PMUDBG_A_BRANCH_TO_SYMBOL]   = MNL_TYPE_NUL_STRING,
+		[PMUDBG_A_BRANCH_FROM]    = MNL_TYPE_U64,
+		[PMUDBG_A_BRANCH_TO]      = MNL_TYPE_U64,
+		[PMUDBG_A_BRANCH_FLAGS]   = MNL_TYPE_U32,
+		[PMUDBG_A_BRANCH_CYCLES]  = MNL_TYPE_U32,
+		[PMUDBG_A_BRANCH_TYPE]    = MNL_TYPE_U32,
+		[PMUDBG_A_BRANCH_HW_TYPE] = MNL_TYPE_U32,
 	};
 	const struct nlattr *attrs[ARRAY_SIZE(policy)] = {};
 	struct lbr_stack *stack = data;
@@ -100,17 +98,13 @@ static int parse_branch(const struct nlattr *nest, void *data)
 	if (attrs_parse_nest(nest, attrs, policy, ARRAY_SIZE(policy)))
 		return -EBADMSG;
 
-	*array_push(stack->entries, stack->nr_entries) = (struct lbr_entry){
-		.branch = {
-			.from = attr_u64(attrs[PMUDBG_A_BRANCH_FROM]),
-			.to = attr_u64(attrs[PMUDBG_A_BRANCH_TO]),
-			.flags = attr_u32(attrs[PMUDBG_A_BRANCH_FLAGS]),
-			.cycles = attr_u32(attrs[PMUDBG_A_BRANCH_CYCLES]),
-			.type = attr_u32(attrs[PMUDBG_A_BRANCH_TYPE]),
-			.hw_type = attr_u32(attrs[PMUDBG_A_BRANCH_HW_TYPE]),
-		},
-		.from_symbol = attr_strdup(attrs[PMUDBG_A_BRANCH_FROM_SYMBOL]),
-		.to_symbol = attr_strdup(attrs[PMUDBG_A_BRANCH_TO_SYMBOL]),
+	*array_push(stack->entries, stack->nr_entries) = (struct pmudbg_branch){
+		.from = attr_u64(attrs[PMUDBG_A_BRANCH_FROM]),
+		.to = attr_u64(attrs[PMUDBG_A_BRANCH_TO]),
+		.flags = attr_u32(attrs[PMUDBG_A_BRANCH_FLAGS]),
+		.cycles = attr_u32(attrs[PMUDBG_A_BRANCH_CYCLES]),
+		.type = attr_u32(attrs[PMUDBG_A_BRANCH_TYPE]),
+		.hw_type = attr_u32(attrs[PMUDBG_A_BRANCH_HW_TYPE]),
 	};
 	return 0;
 }
@@ -186,10 +180,6 @@ int query_lbr(struct module *module, const struct cpulist *cpus, u64 filter, str
 void lbr_stacks_free(struct lbr_stacks *all)
 {
 	for (struct lbr_stack *stack = all->stacks; all->count--; stack++) {
-		for (size_t i = 0; i < stack->nr_entries; i++) {
-			free(stack->entries[i].from_symbol);
-			free(stack->entries[i].to_symbol);
-		}
 		free(stack->entries);
 		cpu_snapshot_free(&stack->cpu);
 	}

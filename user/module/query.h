@@ -6,16 +6,11 @@
 #include "module/socket.h"
 #include "snapshot/snapshot.h"
 
-struct lbr_entry {
-	struct pmudbg_branch branch;	/* an address that is hidden is 0 */
-	char *from_symbol, *to_symbol;	/* "function+0x1a" for kernel text, else NULL */
-};
-
 struct lbr_stack {
 	struct cpu_snapshot cpu;	/* with the LBR's control registers alone */
 	u32 state;			/* enum pmudbg_lbr_state */
 	u32 pid;			/* whose text typed the user entries, or 0 */
-	struct lbr_entry *entries;	/* newest first */
+	struct pmudbg_branch *entries;	/* newest first; a hidden address is 0 */
 	size_t nr_entries;
 };
 

@@ -244,8 +244,6 @@ enum {
 	PMUDBG_A_BRANCH_CYCLES,		/* u32 */
 	PMUDBG_A_BRANCH_TYPE,		/* u32: enum pmudbg_branch_type */
 	PMUDBG_A_BRANCH_HW_TYPE,	/* u32: enum pmudbg_branch_type */
-	PMUDBG_A_BRANCH_FROM_SYMBOL,	/* string, for kernel text */
-	PMUDBG_A_BRANCH_TO_SYMBOL,	/* string, for kernel text */
 
 	__PMUDBG_A_BRANCH_MAX,
 	PMUDBG_A_BRANCH_MAX = __PMUDBG_A_BRANCH_MAX - 1

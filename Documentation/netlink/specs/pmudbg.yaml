@@ -1,0 +1,279 @@
+# SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note
+---
+name: pmudbg
+protocol: genetlink
+uapi-header: linux/pmudbg.h
+
+doc: |
+  Shows what each x86 CPU's PMU is doing, and for whom. Every operation needs
+  CAP_PERFMON or CAP_SYS_ADMIN in the initial user namespace, and is refused
+  when lockdown forbids perf.
+
+definitions:
+  -
+    type: enum
+    name: pmu-kind
+    doc: Which register layout a CPU has.
+    entries: [none, unsupported, intel, amd-legacy, amd-core, amd-v2, zhaoxin, generic]
+  -
+    type: flags
+    name: pmu-flags
+    doc: What else is known of a CPU.
+    entries: [hypervisor, hybrid, pebs, ibs, tsx, lbr-hidden]
+  -
+    type: enum
+    name: lbr-kind
+    doc: Which branch recorder a CPU has.
+    entries: [none, legacy, arch, amd-v2, amd-brs]
+  -
+    type: enum
+    name: lbr-map
+    doc: How the hardware's branch filter register is laid out.
+    entries: [none, nhm, snb, hsw, arch, amd]
+  -
+    type: enum
+    name: lbr-state
+    doc: What the branch recorder is doing.
+    entries: [absent, hidden, 'off', recording, frozen]
+  -
+    type: enum
+    name: owner-kind
+    doc: Who opened a perf event.
+    entries: [unknown, none, process, kernel]
+  -
+    type: flags
+    name: owner-flags
+    doc: How a perf event was opened, and its state.
+    entries: [pinned, per-task, sampling, freq, stopped, exited]
+  -
+    type: enum
+    name: branch-type
+    doc: Far forms take the near form's type.
+    entries: [unknown, none, cond, jmp, ind-jmp, call, zero-call, ind-call, ret, syscall,
+              sysret, int, iret, irq, abort]
+  -
+    type: flags
+    name: branch-flags
+    doc: From the hardware's record up to bad, and then from the classifier.
+    entries: [mispredicted, predicted, in-tx, abort, wrong-path, bad, fused, disagree,
+              wrong-target, thunk]
+
+attribute-sets:
+  -
+    name: pmu
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: kind
+        type: u32
+        enum: pmu-kind
+      -
+        name: vendor
+        type: string
+      -
+        name: family
+        type: u32
+      -
+        name: model
+        type: u32
+      -
+        name: stepping
+        type: u32
+      -
+        name: core-id
+        type: u32
+        doc: EAX of CPUID leaf 0x1A, the core type and native model.
+      -
+        name: version
+        type: u32
+      -
+        name: flags
+        type: u32
+        enum: pmu-flags
+      -
+        name: general-mask
+        type: u32
+      -
+        name: general-width
+        type: u32
+      -
+        name: fixed-mask
+        type: u32
+      -
+        name: fixed-width
+        type: u32
+      -
+        name: lbr-kind
+        type: u32
+        enum: lbr-kind
+      -
+        name: lbr-depth
+        type: u32
+      -
+        name: lbr-format
+        type: u32
+        doc: The record format of a legacy LBR.
+      -
+        name: lbr-map
+        type: u32
+        enum: lbr-map
+  -
+    name: register
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: msr
+        type: u32
+      -
+        name: value
+        type: u64
+        doc: Absent when the read faulted.
+  -
+    name: owner
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: slot
+        type: u32
+        doc: A general counter's index, 32 plus a fixed counter's, or 58 for the LBR.
+      -
+        name: kind
+        type: u32
+        enum: owner-kind
+      -
+        name: flags
+        type: u32
+        enum: owner-flags
+      -
+        name: pid
+        type: u32
+        doc: In the caller's pid namespace, and absent outside it.
+      -
+        name: comm
+        type: string
+      -
+        name: handler
+        type: string
+        doc: A kernel user's overflow handler.
+      -
+        name: period
+        type: u64
+  -
+    name: branch
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: from
+        type: u64
+        doc: Absent when kptr_restrict hides it.
+      -
+        name: to
+        type: u64
+        doc: Absent when kptr_restrict hides it.
+      -
+        name: flags
+        type: u32
+        enum: branch-flags
+      -
+        name: cycles
+        type: u32
+      -
+        name: type
+        type: u32
+        enum: branch-type
+      -
+        name: hw-type
+        type: u32
+        enum: branch-type
+  -
+    name: pmudbg
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: cpu
+        type: u32
+        checks:
+          max: 8191
+      -
+        name: cpu-mask
+        type: binary
+        doc: CPU n is bit n % 8 of byte n / 8.
+        checks:
+          max-len: 1024
+      -
+        name: pmu
+        type: nest
+        nested-attributes: pmu
+      -
+        name: register
+        type: nest
+        nested-attributes: register
+        multi-attr: true
+      -
+        name: owners-known
+        type: flag
+        doc: A slot that has no owner attribute has no perf event.
+      -
+        name: owner
+        type: nest
+        nested-attributes: owner
+        multi-attr: true
+      -
+        name: branch-filter
+        type: u64
+        doc: A mask of PERF_SAMPLE_BRANCH_* bits. The default keeps every branch.
+      -
+        name: lbr-state
+        type: u32
+        enum: lbr-state
+      -
+        name: lbr-pid
+        type: u32
+        doc: The process whose text gave the user branches their types.
+      -
+        name: branch
+        type: nest
+        doc: Newest first.
+        nested-attributes: branch
+        multi-attr: true
+
+operations:
+  list:
+    -
+      name: cpu-get
+      doc: |
+        A CPU's registers and their owners, read in one IPI. A dump leaves
+        offline CPUs out.
+      attribute-set: pmudbg
+      do:
+        request:
+          attributes: [cpu]
+        reply: &cpu-reply
+          attributes: [cpu, pmu, register, owners-known, owner]
+      dump:
+        request:
+          attributes: [cpu-mask]
+        reply: *cpu-reply
+    -
+      name: lbr-get
+      doc: A CPU's branch stack, classified and filtered, and its control registers.
+      attribute-set: pmudbg
+      do:
+        request:
+          attributes: [cpu, branch-filter]
+        reply: &lbr-reply
+          attributes: [cpu, pmu, register, lbr-state, lbr-pid, branch]
+      dump:
+        request:
+          attributes: [cpu-mask, branch-filter]
+        reply: *lbr-reply
