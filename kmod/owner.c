@@ -25,6 +25,7 @@ static void describe(struct pmudbg_owner *owner, struct perf_event *event,
 			 (is_sampling_event(event) ? PMUDBG_OWNER_F_SAMPLING : 0) |
 			 (event->attr.freq ? PMUDBG_OWNER_F_FREQ : 0) |
 			 (event->hw.state & PERF_HES_STOPPED ? PMUDBG_OWNER_F_STOPPED : 0) |
+			 (event->attr.exclude_host ? PMUDBG_OWNER_F_GUEST : 0) |
 			 (task ? 0 : PMUDBG_OWNER_F_EXITED),
 		.period = is_sampling_event(event) ? event->hw.sample_period : 0,
 	};

@@ -55,7 +55,7 @@ static void print_modifiers(const struct pmudbg_pmu_info *pmu, const struct coun
 	for (size_t i = 0; i < ARRAY_SIZE(modifiers); i++)
 		if (modifiers[i].set)
 			printf(" %s", modifiers[i].word);
-	if (c->control && !c->control->faulted)
+	if (c->config)
 		printf(" %s[0x%llx]%s", style(STYLE_DIM), c->config, style(STYLE_RESET));
 }
 
@@ -122,6 +122,8 @@ static void print_owner(const struct owner *owner, bool running)
 	       nobody ? " that perf knows of" : "", style(STYLE_RESET));
 	if (owner->flags & PMUDBG_OWNER_F_STOPPED)
 		fputs(", stopped or throttled", stdout);
+	if (owner->flags & PMUDBG_OWNER_F_GUEST)
+		fputs(", for guests only", stdout);
 	free(text);
 }
 

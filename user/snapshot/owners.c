@@ -5,7 +5,7 @@
 #define WATCHDOG_HANDLER	"watchdog_overflow_callback"
 
 const char *const owner_flag_names[] = {
-	"pinned", "per-task", "sampling", "frequency", "stopped", "exited", NULL
+	"pinned", "per-task", "sampling", "frequency", "stopped", "exited", "guest", NULL
 };
 
 const char *owner_kind_name(u32 kind)

@@ -44,7 +44,7 @@ definitions:
     type: flags
     name: owner-flags
     doc: How a perf event was opened, and its state.
-    entries: [pinned, per-task, sampling, freq, stopped, exited]
+    entries: [pinned, per-task, sampling, freq, stopped, exited, guest]
   -
     type: enum
     name: branch-type

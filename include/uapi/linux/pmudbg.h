@@ -158,6 +158,7 @@ enum pmudbg_owner_flags {
 	PMUDBG_OWNER_F_FREQ	= 1 << 3,
 	PMUDBG_OWNER_F_STOPPED	= 1 << 4,	/* throttled, or between two periods */
 	PMUDBG_OWNER_F_EXITED	= 1 << 5,	/* the opener is gone, its descriptor is not */
+	PMUDBG_OWNER_F_GUEST	= 1 << 6,	/* exclude_host: it counts only while a guest runs */
 };
 
 enum {
