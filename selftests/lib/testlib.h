@@ -12,6 +12,9 @@
 /* Last, as it defines some of lib/base.h's macros again. */
 #include <kselftest_harness.h>
 
+/* The harness declares a fixture's functions nowhere. */
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+
 #define SKIP_UNLESS(condition, reason) do {		\
 	if (!(condition))				\
 		SKIP(return, reason);			\

@@ -1,0 +1,49 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# What each lockdown mode allows a module that is already loaded.
+# test-machines: skylake
+# test-boot: own
+. "$SELFTESTS/lib/tap.sh"
+need_vm
+need_module
+
+debugfs=/sys/kernel/debug/pmudbg
+
+# try COMMAND...: prints its name if it works.
+try() {
+	name=$1
+	shift
+	if "$@" >/dev/null 2>&1; then printf '%s ' "$name"; fi
+}
+
+allowed() {
+	try dump pmudbg dump
+	try lbr pmudbg lbr
+	try record pmudbg record -a -e cpu-clock -- true
+	try registers cat $debugfs/registers
+	try cpu-registers cat $debugfs/cpu0/registers
+	try sessions cat $debugfs/sessions
+	try cpu-lbr cat $debugfs/cpu0/lbr
+}
+
+is "without lockdown all works" "$(allowed)" \
+	"dump lbr record registers cpu-registers sessions cpu-lbr "
+
+echo integrity >/sys/kernel/security/lockdown
+is "integrity closes only the writable debugfs file" "$(allowed)" \
+	"dump lbr record registers cpu-registers sessions "
+
+echo confidentiality >/sys/kernel/security/lockdown
+is "confidentiality closes everything" "$(allowed)" ""
+for command in dump lbr "record -a -e cpu-clock -- true"; do
+	# shellcheck disable=SC2086
+	run pmudbg $command
+	like "${command%% *} names lockdown" "$status $out$err" '^2 pmudbg: .*lockdown'
+done
+
+rmmod pmudbg
+run insmod "$PMUDBG_KO"
+like "the unsigned module no longer loads" "$err" 'not permitted'
+run pmudbg dump
+like "the tool points to signing" "$err" '[Ss]ign'
+done_testing
