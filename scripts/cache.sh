@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The cache of kernels and sources, which all checkouts share.
+# What all checkouts share: the cache of kernels and sources, and the slots for VMs.
 
 CACHE=${PMUDBG_CACHE:-$HOME/.cache/pmudbg}
 
@@ -45,4 +45,30 @@ package_files() (
 unpack_source() {
 	package_files linux-source-6.12 | tar -xO ./usr/src/linux-source-6.12.tar.xz |
 		xz -d -T0 | tar -x --strip-components=1 "$@"
+}
+
+# Two VMs at a time, over all checkouts: more only slow each other down.
+take_slot() {
+	local slot
+
+	while :; do
+		for slot in 0 1; do
+			exec 9>"$CACHE/vm-slot.$slot"
+			! flock -n 9 || return 0
+		done
+		sleep 0.2
+	done
+}
+
+# two_at_a_time FOLDER COMMAND...: starts COMMAND in the background once at most one other job
+# runs, and prints its output in one piece.
+two_at_a_time() {
+	local log
+
+	[ "$(jobs -rp | wc -l)" -lt 2 ] || wait -n
+	log=$(mktemp -p "$1")
+	{
+		"${@:2}" >"$log" 2>&1
+		flock "$1" cat "$log"
+	} &
 }

@@ -49,15 +49,23 @@ run_in_vm() {
 	[ ! -e /sys/kernel/debug/kmemleak ] || run_test "leaks $LABEL" 600 "$SELFTESTS/lib/leaks.sh"
 }
 
+# The VM's own runner watches the console instead.
+run_on_real_machine() {
+	earlier=$(dmesg 2>/dev/null | grep -E "$KERNEL_WARNINGS")
+	for test; do
+		run_one "$test"
+	done
+	new=$(dmesg 2>/dev/null | grep -E "$KERNEL_WARNINGS" | grep -vxF "$earlier")
+	[ -z "$new" ] || report_failure "kernel log ${LABEL-}" "the kernel warned: $new"
+}
+
 run_all() {
 	# shellcheck disable=SC2046
 	[ $# -gt 0 ] || set -- $(cat "$SELFTESTS/tests")
 	if [ -n "${MACHINE-}" ]; then
 		run_in_vm "$@"
 	else
-		for test; do
-			run_one "$test"
-		done
+		run_on_real_machine "$@"
 	fi
 }
 

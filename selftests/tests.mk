@@ -5,7 +5,7 @@ PMUDBG_CACHE ?= $(HOME)/.cache/pmudbg
 KSRC ?= $(PMUDBG_CACHE)/source
 SHARED ?= $(wildcard $(abspath ../shared))
 KERNEL ?= 6.1 6.12
-SUITE ?= unit cli kselftest
+INSTALL_PATH ?= $(BUILD)/kselftest_install
 FUZZ_SECONDS ?= 120
 
 T := $(BUILD)/selftests
@@ -31,7 +31,7 @@ FIXTURE_STAMPS := $(patsubst selftests/fixtures/%,$(T)/stamps/%,$(wildcard selft
 LIBRARY_SOURCES := $(filter-out user/main.c,$(TOOL_SOURCES))
 TESTLIB_SOURCES := $(wildcard selftests/lib/*.c)
 
-.PHONY: check fuzz bench vm fixtures lint
+.PHONY: check check-debug check-rt check-machines install-kselftests demo fuzz bench lint vm fixtures
 .PRECIOUS: $(PMUDBG_CACHE)/kernels/%/release
 
 # Packages, kernels and the kernel's source
@@ -41,6 +41,9 @@ packages-%:
 
 $(PMUDBG_CACHE)/source/tools:
 	PMUDBG_CACHE=$(PMUDBG_CACHE) scripts/fetch-source
+
+$(PMUDBG_CACHE)/kernels/debug/release: | packages-vm packages-debug-kernel
+	PMUDBG_CACHE=$(PMUDBG_CACHE) scripts/build-debug-kernel
 
 $(PMUDBG_CACHE)/kernels/%/release: | packages-vm
 	PMUDBG_CACHE=$(PMUDBG_CACHE) scripts/fetch-kernel $*
@@ -99,13 +102,32 @@ $(T)/stamps/%: selftests/fixtures/% $(TESTLIB_SOURCES) $(wildcard selftests/*/*.
 
 # Goals
 
-CHOSEN := $(call pick,$(SUITE),$(HOST_TESTS) $(VM_TESTS))
+CHOSEN := $(call pick,$(or $(SUITE),unit cli kselftest),$(HOST_TESTS) $(VM_TESTS))
 
 check: packages-check $(call programs,$(CHOSEN)) fixtures \
 		$(if $(filter $(HOST_TESTS),$(CHOSEN)),$(T)/sanitized/pmudbg) \
 		$(if $(filter $(VM_TESTS),$(CHOSEN)),vm)
 	$(if $(CHOSEN),,$(error No test is named $(SUITE)))
 	@$(TEST_ENV) selftests/run $(filter $(HOST_TESTS),$(CHOSEN)) $(filter $(VM_TESTS),$(CHOSEN))
+
+check-debug check-rt:
+	@$(MAKE) --no-print-directory check SUITE='$(or $(SUITE),kselftest stress)' \
+		KERNEL=$(if $(filter check-rt,$@),6.12-rt,debug)
+
+KSELFTESTS := $(call pick,$(or $(SUITE),kselftest),$(VM_TESTS))
+
+check-machines: packages-check $(call programs,$(KSELFTESTS)) fixtures vm
+	@$(TEST_ENV) selftests/run-on-recordings $(KSELFTESTS)
+
+install-kselftests: $(call programs,$(KSELFTESTS)) fixtures user/pmudbg $(T)/vm/pmuctl
+	@rm -rf $(T)/staged
+	@$(TEST_ENV) selftests/stage $(T)/staged $(KSELFTESTS)
+	mkdir -p $(INSTALL_PATH)
+	cp -rL $(T)/staged/. $(wildcard pmudbg.ko) $(INSTALL_PATH)
+
+demo:
+	@$(MAKE) -s vm KERNEL=6.12 >&2
+	@$(TEST_ENV) selftests/vm/run -m alderlake -c 4 -a nmi_watchdog=1 -f selftests/vm/demo demo
 
 CHOSEN_FUZZERS := $(call programs,$(call pick,$(or $(FUZZ),fuzz),$(FUZZERS)))
 

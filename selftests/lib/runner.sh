@@ -2,6 +2,10 @@
 # shellcheck shell=sh
 # What the runners on the host and on the machine under test share.
 
+# shellcheck disable=SC2034
+KERNEL_WARNINGS='WARNING:|BUG:|Oops|Kernel panic|UBSAN:|blocked for more than|detected stall'
+KERNEL_WARNINGS="$KERNEL_WARNINGS|NMI received for unknown|irq loop stuck|unchecked .*\[pmudbg\]"
+
 # setting FILE KEY [DEFAULT]: the value of a "test-KEY:" line in the file's header.
 setting() {
 	sed -n "1,40s|^[#/* ]*test-$2: *||p" "$1" | sed 's| *\*/$||' | grep . || echo "${3-}"
