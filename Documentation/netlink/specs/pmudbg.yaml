@@ -57,6 +57,24 @@ definitions:
     doc: From the hardware's record up to bad, and then from the classifier.
     entries: [mispredicted, predicted, in-tx, abort, wrong-path, bad, fused, disagree,
               wrong-target, thunk]
+  -
+    type: flags
+    name: record-flags
+    doc: As in struct perf_event_attr, but for thunks, which folds them before the branch filter.
+    entries: [exclude-user, exclude-kernel, exclude-hv, exclude-idle, exclude-host,
+              exclude-guest, pinned, enable-on-exec, thunks]
+  -
+    type: enum
+    name: term
+    doc: What a sample filter can compare.
+    entries: [ip, id, tid, pid, cpu, time, period, uid, gid, cgroup, addr, txn, weight1,
+              weight2, weight3, mem-op, mem-lvl, mem-snoop, mem-remote, mem-lock, mem-dtlb,
+              mem-blk, mem-hops, phys-addr, code-pgsz, data-pgsz]
+  -
+    type: enum
+    name: op
+    doc: Comparisons are unsigned. A cgroup takes eq, ne and under, which is only for it.
+    entries: [eq, ne, gt, ge, lt, le, and, under]
 
 attribute-sets:
   -
@@ -194,6 +212,99 @@ attribute-sets:
         type: u32
         enum: branch-type
   -
+    name: encoding
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: type
+        type: u32
+      -
+        name: config
+        type: u64
+      -
+        name: config1
+        type: u64
+      -
+        name: config2
+        type: u64
+  -
+    name: comparison
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: clause
+        type: u32
+        doc: From 0. That of the comparison before, or the next.
+      -
+        name: term
+        type: u32
+        enum: term
+      -
+        name: op
+        type: u32
+        enum: op
+      -
+        name: value
+        type: u64
+  -
+    name: status
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: seen
+        type: u64
+        doc: The sum of kept, filtered and lost.
+      -
+        name: kept
+        type: u64
+      -
+        name: filtered
+        type: u64
+      -
+        name: lost
+        type: u64
+        doc: The buffer was full.
+      -
+        name: dropped
+        type: u64
+        doc: For each clause, the samples that it was the first to fail.
+        multi-attr: true
+      -
+        name: throttled
+        type: u64
+      -
+        name: time-enabled
+        type: u64
+        doc: In nanoseconds, and final after record-stop.
+      -
+        name: time-running
+        type: u64
+        doc: The part of time-enabled that was spent on the hardware.
+      -
+        name: errors
+        type: u32
+        doc: CPUs or threads whose event fell into error.
+      -
+        name: hotplugs
+        type: u32
+        doc: Changes whenever a CPU comes or goes.
+      -
+        name: cpus-left
+        type: binary
+        doc: Laid out as cpu-mask, and absent when empty, like the next two.
+      -
+        name: cpus-joined
+        type: binary
+      -
+        name: cpus-failed
+        type: binary
+  -
     name: pmudbg
     attributes:
       -
@@ -246,6 +357,64 @@ attribute-sets:
         doc: Newest first.
         nested-attributes: branch
         multi-attr: true
+      -
+        name: encoding
+        type: nest
+        doc: As in struct perf_event_attr. One for each core type.
+        nested-attributes: encoding
+        multi-attr: true
+      -
+        name: period
+        type: u64
+      -
+        name: frequency
+        type: u32
+      -
+        name: pid
+        type: u32
+        doc: A process, with its threads and its new children.
+        multi-attr: true
+      -
+        name: record-flags
+        type: u32
+        enum: record-flags
+      -
+        name: precise
+        type: u32
+        checks:
+          max: 3
+      -
+        name: comparison
+        type: nest
+        nested-attributes: comparison
+        multi-attr: true
+      -
+        name: filter-text
+        type: string
+        doc: The comparisons as they were typed, for debugfs.
+        checks:
+          max-len: 16384
+      -
+        name: buffer-pages
+        type: u32
+        doc: For each CPU. The default is 128.
+        checks:
+          min: 1
+          max: 16384
+      -
+        name: session-fd
+        type: u32
+        doc: A file descriptor of the sender.
+      -
+        name: status
+        type: nest
+        nested-attributes: status
+      -
+        name: cgroup-path
+        type: string
+      -
+        name: cgroup-id
+        type: u64
 
 operations:
   list:
@@ -277,3 +446,38 @@ operations:
         request:
           attributes: [cpu-mask, branch-filter]
         reply: *lbr-reply
+    -
+      name: record-start
+      doc: |
+        Starts a sampling session, which lives as long as the descriptor in the
+        reply. Reading that gives struct pmudbg_sample.
+      attribute-set: pmudbg
+      do:
+        request:
+          attributes: [encoding, period, frequency, pid, cpu-mask, record-flags, precise,
+                       branch-filter, comparison, filter-text, buffer-pages]
+        reply:
+          attributes: [session-fd]
+    -
+      name: record-get
+      doc: A session's counts so far.
+      attribute-set: pmudbg
+      do: &session-status
+        request:
+          attributes: [session-fd]
+        reply:
+          attributes: [status]
+    -
+      name: record-stop
+      doc: Ends the sampling, so that the counts are final. The samples can still be read.
+      attribute-set: pmudbg
+      do: *session-status
+    -
+      name: cgroup-get
+      doc: The id of a cgroup2 path, resolved in the caller's cgroup namespace.
+      attribute-set: pmudbg
+      do:
+        request:
+          attributes: [cgroup-path]
+        reply:
+          attributes: [cgroup-id]

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <strings.h>
+
+#include "record/event.h"
+
+#define HARDWARE(config)	PERF_TYPE_HARDWARE, PERF_COUNT_HW_##config
+#define SOFTWARE(config)	PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##config
+
+static const struct {
+	const char *name;
+	u32 type;
+	u64 config;
+} generic_events[] = {
+	{ "cycles", HARDWARE(CPU_CYCLES) },
+	{ "cpu-cycles", HARDWARE(CPU_CYCLES) },
+	{ "instructions", HARDWARE(INSTRUCTIONS) },
+	{ "cache-references", HARDWARE(CACHE_REFERENCES) },
+	{ "cache-misses", HARDWARE(CACHE_MISSES) },
+	{ "branches", HARDWARE(BRANCH_INSTRUCTIONS) },
+	{ "branch-instructions", HARDWARE(BRANCH_INSTRUCTIONS) },
+	{ "branch-misses", HARDWARE(BRANCH_MISSES) },
+	{ "bus-cycles", HARDWARE(BUS_CYCLES) },
+	{ "stalled-cycles-frontend", HARDWARE(STALLED_CYCLES_FRONTEND) },
+	{ "idle-cycles-frontend", HARDWARE(STALLED_CYCLES_FRONTEND) },
+	{ "stalled-cycles-backend", HARDWARE(STALLED_CYCLES_BACKEND) },
+	{ "idle-cycles-backend", HARDWARE(STALLED_CYCLES_BACKEND) },
+	{ "ref-cycles", HARDWARE(REF_CPU_CYCLES) },
+	{ "cpu-clock", SOFTWARE(CPU_CLOCK) },
+	{ "task-clock", SOFTWARE(TASK_CLOCK) },
+	{ "page-faults", SOFTWARE(PAGE_FAULTS) },
+	{ "faults", SOFTWARE(PAGE_FAULTS) },
+	{ "minor-faults", SOFTWARE(PAGE_FAULTS_MIN) },
+	{ "major-faults", SOFTWARE(PAGE_FAULTS_MAJ) },
+	{ "context-switches", SOFTWARE(CONTEXT_SWITCHES) },
+	{ "cs", SOFTWARE(CONTEXT_SWITCHES) },
+	{ "cpu-migrations", SOFTWARE(CPU_MIGRATIONS) },
+	{ "migrations", SOFTWARE(CPU_MIGRATIONS) },
+	{ "alignment-faults", SOFTWARE(ALIGNMENT_FAULTS) },
+	{ "emulation-faults", SOFTWARE(EMULATION_FAULTS) },
+	{ "cgroup-switches", SOFTWARE(CGROUP_SWITCHES) },
+};
+
+static const char *const caches[] = {
+	[PERF_COUNT_HW_CACHE_L1D] = "L1-dcache-",
+	[PERF_COUNT_HW_CACHE_L1I] = "L1-icache-",
+	[PERF_COUNT_HW_CACHE_LL] = "LLC-",
+	[PERF_COUNT_HW_CACHE_DTLB] = "dTLB-",
+	[PERF_COUNT_HW_CACHE_ITLB] = "iTLB-",
+	[PERF_COUNT_HW_CACHE_BPU] = "branch-",
+	[PERF_COUNT_HW_CACHE_NODE] = "node-",
+};
+
+/* Each operation's name for an access and for a miss. */
+static const char *const operations[][PERF_COUNT_HW_CACHE_RESULT_MAX] = {
+	[PERF_COUNT_HW_CACHE_OP_READ] = { "loads", "load-misses" },
+	[PERF_COUNT_HW_CACHE_OP_WRITE] = { "stores", "store-misses" },
+	[PERF_COUNT_HW_CACHE_OP_PREFETCH] = { "prefetches", "prefetch-misses" },
+};
+
+static bool cache_event(const char *name, struct encoding *encoding)
+{
+	for (u64 cache = 0; cache < ARRAY_SIZE(caches); cache++) {
+		size_t length = strlen(caches[cache]);
+
+		if (strncasecmp(name, caches[cache], length))
+			continue;
+		for (u64 op = 0; op < ARRAY_SIZE(operations); op++) {
+			for (u64 result = 0; result < ARRAY_SIZE(operations[0]); result++) {
+				if (strcasecmp(name + length, operations[op][result]))
+					continue;
+				encoding->type = PERF_TYPE_HW_CACHE;
+				encoding->config = cache | op << 8 | result << 16;
+				return true;
+			}
+		}
+	}
+	return false;
+}
+
+static bool raw_event(const char *name, struct encoding *encoding)
+{
+	char *number;
+	bool valid;
+
+	if (name[0] != 'r')
+		return false;
+	number = xasprintf("%s%s", strncasecmp(name + 1, "0x", 2) ? "0x" : "", name + 1);
+	valid = parse_u64(number, &encoding->config);
+	free(number);
+	encoding->type = PERF_TYPE_RAW;
+	return valid;
+}
+
+bool event_name_generic(const char *name, struct encoding *encoding)
+{
+	*encoding = (struct encoding){};
+	for (size_t i = 0; i < ARRAY_SIZE(generic_events); i++) {
+		if (!strcasecmp(name, generic_events[i].name)) {
+			encoding->type = generic_events[i].type;
+			encoding->config = generic_events[i].config;
+			return true;
+		}
+	}
+	return cache_event(name, encoding) || raw_event(name, encoding);
+}

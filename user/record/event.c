@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf's event syntax: NAME[:MODIFIERS] and PMU/TERMS/[MODIFIERS]. */
+#include "lib/sample-filter.h"
+#include "probe/sysfs.h"
+#include "record/event.h"
+
+#define MODIFIERS	"ukhIGHpPD"
+#define MOST_PRECISE	3
+
+static void add_encoding(struct event *event, struct encoding encoding)
+{
+	if (event->count < ARRAY_SIZE(event->encodings))
+		event->encodings[event->count++] = encoding;
+}
+
+static void add_attr(struct event *event, const struct perf_event_attr *attr)
+{
+	add_encoding(event, (struct encoding){ attr->type, attr->config, attr->config1,
+					       attr->config2 });
+}
+
+/* On a hybrid machine even the first PMU is named, or a CPU of another type would stand in. */
+static void add_for_core(struct event *event, struct encoding encoding, const struct sysfs_pmu *core)
+{
+	if (encoding.type == PERF_TYPE_RAW)
+		encoding.type = core->type;
+	else if (strcmp(core->name, "cpu"))
+		encoding.config |= (u64)core->type << PERF_PMU_TYPE_SHIFT;
+	add_encoding(event, encoding);
+}
+
+/* Left to itself, a task's generic event would count only on the big cores. */
+static void add_for_all_cores(struct event *event, struct encoding encoding,
+			      const struct sysfs_pmus *cores)
+{
+	bool on_core = encoding.type == PERF_TYPE_HARDWARE || encoding.type == PERF_TYPE_HW_CACHE ||
+		       encoding.type == PERF_TYPE_RAW;
+
+	if (!on_core || !cores->count)
+		add_encoding(event, encoding);
+	for (size_t i = 0; on_core && i < cores->count; i++)
+		add_for_core(event, encoding, &cores->pmus[i]);
+}
+
+static bool add_generic_or_alias(struct event *event, const char *name,
+				 const struct sysfs_pmus *cores)
+{
+	struct encoding encoding;
+
+	if (event_name_generic(name, &encoding)) {
+		add_for_all_cores(event, encoding, cores);
+		return true;
+	}
+	for (size_t i = 0; i < cores->count; i++) {
+		struct perf_event_attr attr = {};
+		char *problem;
+
+		if (!sysfs_table_find(&cores->pmus[i].aliases, name))
+			continue;
+		problem = sysfs_pmu_encode(&cores->pmus[i], name, &attr);
+		if (!problem)
+			add_attr(event, &attr);
+		free(problem);
+	}
+	return event->count;
+}
+
+static const char *add_pfm(struct event *event, const char *name, const struct sysfs_pmus *cores)
+{
+	bool any_core = false;
+	const char *problem = event_name_pfm(name, event, &any_core);
+
+	if (any_core) {
+		event->count = 0;
+		add_for_all_cores(event, event->encodings[0], cores);
+	}
+	return problem;
+}
+
+/* Naming one of a group of @letters excludes those that are not named. */
+static void exclude_unnamed(struct event *event, const char *modifiers, const char *letters,
+			    const u32 *flags)
+{
+	for (size_t i = 0; strpbrk(modifiers, letters) && letters[i]; i++)
+		if (!strchr(modifiers, letters[i]))
+			event->flags |= flags[i];
+}
+
+static int apply_modifiers(struct event *event, const char *modifiers)
+{
+	static const u32 rings[] = { PMUDBG_RECORD_F_EXCLUDE_USER, PMUDBG_RECORD_F_EXCLUDE_KERNEL,
+				     PMUDBG_RECORD_F_EXCLUDE_HV };
+	static const u32 worlds[] = { PMUDBG_RECORD_F_EXCLUDE_GUEST, PMUDBG_RECORD_F_EXCLUDE_HOST };
+
+	if (modifiers[strspn(modifiers, MODIFIERS)])
+		return fail("event '%s': '%s' are not modifiers; those are u, k, h, I, G, H, p, P and D",
+			    event->name, modifiers);
+
+	exclude_unnamed(event, modifiers, "ukh", rings);
+	exclude_unnamed(event, modifiers, "GH", worlds);
+	event->flags |= strchr(modifiers, 'I') ? PMUDBG_RECORD_F_EXCLUDE_IDLE : 0;
+	event->flags |= strchr(modifiers, 'D') ? PMUDBG_RECORD_F_PINNED : 0;
+	for (const char *letter = modifiers; *letter; letter++)
+		event->precise += *letter == 'p';
+	if (event->precise > MOST_PRECISE)
+		return fail("event '%s': ppp is the most precise there is", event->name);
+	event->most_precise = strchr(modifiers, 'P');
+	if (event->most_precise)
+		event->precise = MOST_PRECISE;
+
+	/* A PMI in a guest would show the host's address. */
+	event->guest_by_default = !strpbrk(modifiers, "GH") &&
+				  !(event->flags & PMUDBG_RECORD_F_EXCLUDE_HOST) &&
+				  event->encodings[0].type != PERF_TYPE_SOFTWARE;
+	event->flags |= event->guest_by_default ? PMUDBG_RECORD_F_EXCLUDE_GUEST : 0;
+	return 0;
+}
+
+/* libpfm4 is slow to start, so it is asked last. Its own names hold colons too. */
+static int resolve_name(struct event *event, char *name, const struct sysfs_pmus *cores)
+{
+	char *colon = strrchr(name, ':');
+	const char *modifiers = colon ? colon + 1 : "", *problem;
+
+	if (colon)
+		*colon = '\0';
+	if (add_generic_or_alias(event, name, cores))
+		return apply_modifiers(event, modifiers);
+
+	problem = add_pfm(event, event->name, cores);
+	if (!problem)
+		return apply_modifiers(event, "");
+	if (colon && !modifiers[strspn(modifiers, MODIFIERS)] && !add_pfm(event, name, cores))
+		return apply_modifiers(event, modifiers);
+	return fail("unknown event '%s' (libpfm4: %s); name one such as cycles, cpu-clock, r00c4 or cpu/event=0xc4/, but no tracepoint",
+		    event->name, problem);
+}
+
+static int add_terms(struct event *event, const struct sysfs_pmu *pmu, const char *terms)
+{
+	struct perf_event_attr attr = {};
+	char *problem = sysfs_pmu_encode(pmu, terms, &attr);
+	struct encoding generic;
+	int err = 0;
+
+	if (!problem)
+		add_attr(event, &attr);
+	else if (pmu->core && event_name_generic(terms, &generic) && generic.type != PERF_TYPE_SOFTWARE)
+		add_for_core(event, generic, pmu);
+	else
+		err = fail("event '%s': %s", event->name, problem);
+	free(problem);
+	return err;
+}
+
+static int resolve_terms(struct event *event, char *rest)
+{
+	const char *name = strsep(&rest, "/"), *terms = strsep(&rest, "/");
+	const struct sysfs_pmu *pmu;
+	struct sysfs_pmus all;
+	int err;
+
+	if (!rest)
+		return fail("event '%s' lacks its closing slash", event->name);
+	if (sysfs_pmus_read(&all, SYSFS_ALL_PMUS))
+		return -1;
+
+	pmu = sysfs_pmus_find(&all, name);
+	if (!pmu)
+		err = fail("event '%s': this machine has no PMU '%s'; 'pmudbg probe' lists them",
+			   event->name, name);
+	else if (pmu->shared)
+		err = fail("event '%s': %s only counts, and cannot be sampled", event->name, name);
+	else
+		err = add_terms(event, pmu, terms) ?: apply_modifiers(event, rest + (*rest == ':'));
+	sysfs_pmus_free(&all);
+	return err;
+}
+
+static bool is_list(const char *name)
+{
+	bool in_terms = false;
+
+	for (; *name; name++) {
+		in_terms ^= *name == '/';
+		if (*name == '{' || (*name == ',' && !in_terms))
+			return true;
+	}
+	return false;
+}
+
+int event_resolve(struct event *event, const char *name, bool needs_pmu)
+{
+	struct sysfs_pmus cores;
+	char *copy;
+	int err;
+
+	if (name && is_list(name))
+		return fail("'%s' is several events, and a session samples one; run a session for each",
+			    name);
+	if (sysfs_pmus_read(&cores, SYSFS_CORE_PMUS))
+		return -1;
+	if (!name && !cores.count && !needs_pmu) {
+		notice("this machine has no PMU that perf can use, so the event is cpu-clock");
+		name = "cpu-clock";
+	}
+
+	*event = (struct event){ .name = name ?: "cycles" };
+	copy = xstrdup(event->name);
+	err = strchr(copy, '/') ? resolve_terms(event, copy) : resolve_name(event, copy, &cores);
+	free(copy);
+	sysfs_pmus_free(&cores);
+	return err;
+}
+
+bool event_relax(struct event *event, int err)
+{
+	/* IBS, which takes AMD's precise events, accepts no exclusion at all. */
+	if (err == -EINVAL && event->guest_by_default) {
+		event->guest_by_default = false;
+		event->flags &= ~PMUDBG_RECORD_F_EXCLUDE_GUEST;
+		return true;
+	}
+	if ((err == -EINVAL || err == -EOPNOTSUPP) && event->most_precise && event->precise) {
+		event->precise--;
+		return true;
+	}
+	return false;
+}
+
+u32 event_filter_terms(const struct event *event)
+{
+	u32 terms = ~0U;
+
+	for (size_t i = 0; i < event->count; i++)
+		terms &= pmudbg_event_terms(event->encodings[i].type, event->encodings[i].config,
+					    event->precise, !__builtin_cpu_is("intel"));
+	return terms;
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The argument of -e, turned into what the module needs. */
+#ifndef PMUDBG_RECORD_EVENT_H
+#define PMUDBG_RECORD_EVENT_H
+
+#include <linux/perf_event.h>
+#include <linux/pmudbg.h>
+
+#include "core/util.h"
+
+/* An event on one PMU. A hybrid machine has one for each core type. */
+struct encoding {
+	u32 type;
+	u64 config, config1, config2;
+};
+
+struct event {
+	const char *name;
+	struct encoding encodings[PMUDBG_MAX_ENCODINGS];
+	size_t count;
+	u32 flags;		/* enum pmudbg_record_flags */
+	u32 precise;
+	/* What event_relax() may give up. */
+	bool most_precise, guest_by_default;
+};
+
+/* A NULL @name is cycles, or cpu-clock on a machine with no PMU unless @needs_pmu. */
+int event_resolve(struct event *event, const char *name, bool needs_pmu);
+
+/* After the module's @err, gives up something that the user did not insist on, if it can. */
+bool event_relax(struct event *event, int err);
+
+/* The filter terms that every encoding can supply. */
+u32 event_filter_terms(const struct event *event);
+
+/* event-names.c: perf's names for software, hardware and cache events, and its rNNN. */
+bool event_name_generic(const char *name, struct encoding *encoding);
+
+/*
+ * event-pfm.c: sets the encodings and modifiers of a name that libpfm4 knows.
+ * @any_core says that one encoding suits every core type. Returns NULL, or a complaint.
+ */
+const char *event_name_pfm(const char *name, struct event *event, bool *any_core);
+
+#endif /* PMUDBG_RECORD_EVENT_H */

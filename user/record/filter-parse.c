@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ *	filter     = clause { "," clause }
+ *	clause     = comparison { "||" comparison }
+ *	comparison = term operator ( number | constant ) | "cgroup" operator path
+ */
+#include <ctype.h>
+#include <stdarg.h>
+#include <strings.h>
+#include <linux/perf_event.h>
+
+#include "record/filter.h"
+
+#define BLANKS		" \t\r\n"
+#define QUOTED_WIDTH	40	/* of a word that a message repeats */
+
+static const struct {
+	const char *name;
+	enum pmudbg_term term;
+} aliases[] = {
+	{ "weight", PMUDBG_TERM_WEIGHT1 },
+	{ "ins_lat", PMUDBG_TERM_WEIGHT2 },
+	{ "p_stage_cyc", PMUDBG_TERM_WEIGHT3 },
+	{ "retire_lat", PMUDBG_TERM_WEIGHT3 },
+	{ "mem_lvlnum", PMUDBG_TERM_MEM_LVL },
+};
+
+static const struct constant {
+	enum pmudbg_term term;
+	const char *name;
+	u64 value;
+} constants[] = {
+	{ PMUDBG_TERM_MEM_OP, "na", PERF_MEM_OP_NA },
+	{ PMUDBG_TERM_MEM_OP, "load", PERF_MEM_OP_LOAD },
+	{ PMUDBG_TERM_MEM_OP, "store", PERF_MEM_OP_STORE },
+	{ PMUDBG_TERM_MEM_OP, "pfetch", PERF_MEM_OP_PFETCH },
+	{ PMUDBG_TERM_MEM_OP, "exec", PERF_MEM_OP_EXEC },
+	{ PMUDBG_TERM_MEM_LVL, "na", PERF_MEM_LVLNUM_NA },
+	{ PMUDBG_TERM_MEM_LVL, "l1", PERF_MEM_LVLNUM_L1 },
+	{ PMUDBG_TERM_MEM_LVL, "l2", PERF_MEM_LVLNUM_L2 },
+	{ PMUDBG_TERM_MEM_LVL, "l3", PERF_MEM_LVLNUM_L3 },
+	{ PMUDBG_TERM_MEM_LVL, "l4", PERF_MEM_LVLNUM_L4 },
+	{ PMUDBG_TERM_MEM_LVL, "cxl", PERF_MEM_LVLNUM_CXL },
+	{ PMUDBG_TERM_MEM_LVL, "io", PERF_MEM_LVLNUM_IO },
+	{ PMUDBG_TERM_MEM_LVL, "any_cache", PERF_MEM_LVLNUM_ANY_CACHE },
+	{ PMUDBG_TERM_MEM_LVL, "lfb", PERF_MEM_LVLNUM_LFB },
+	{ PMUDBG_TERM_MEM_LVL, "ram", PERF_MEM_LVLNUM_RAM },
+	{ PMUDBG_TERM_MEM_LVL, "pmem", PERF_MEM_LVLNUM_PMEM },
+	{ PMUDBG_TERM_MEM_SNOOP, "na", PERF_MEM_SNOOP_NA },
+	{ PMUDBG_TERM_MEM_SNOOP, "none", PERF_MEM_SNOOP_NONE },
+	{ PMUDBG_TERM_MEM_SNOOP, "hit", PERF_MEM_SNOOP_HIT },
+	{ PMUDBG_TERM_MEM_SNOOP, "miss", PERF_MEM_SNOOP_MISS },
+	{ PMUDBG_TERM_MEM_SNOOP, "hitm", PERF_MEM_SNOOP_HITM },
+	{ PMUDBG_TERM_MEM_SNOOP, "fwd", PERF_MEM_SNOOPX_FWD << PMUDBG_SNOOPX_SHIFT },
+	{ PMUDBG_TERM_MEM_SNOOP, "peer", PERF_MEM_SNOOPX_PEER << PMUDBG_SNOOPX_SHIFT },
+	{ PMUDBG_TERM_MEM_REMOTE, "remote", PERF_MEM_REMOTE_REMOTE },
+	{ PMUDBG_TERM_MEM_LOCK, "na", PERF_MEM_LOCK_NA },
+	{ PMUDBG_TERM_MEM_LOCK, "locked", PERF_MEM_LOCK_LOCKED },
+	{ PMUDBG_TERM_MEM_DTLB, "na", PERF_MEM_TLB_NA },
+	{ PMUDBG_TERM_MEM_DTLB, "l1_hit", PERF_MEM_TLB_L1 | PERF_MEM_TLB_HIT },
+	{ PMUDBG_TERM_MEM_DTLB, "l1_miss", PERF_MEM_TLB_L1 | PERF_MEM_TLB_MISS },
+	{ PMUDBG_TERM_MEM_DTLB, "l2_hit", PERF_MEM_TLB_L2 | PERF_MEM_TLB_HIT },
+	{ PMUDBG_TERM_MEM_DTLB, "l2_miss", PERF_MEM_TLB_L2 | PERF_MEM_TLB_MISS },
+	{ PMUDBG_TERM_MEM_DTLB, "any_hit", PERF_MEM_TLB_HIT },
+	{ PMUDBG_TERM_MEM_DTLB, "any_miss", PERF_MEM_TLB_MISS },
+	{ PMUDBG_TERM_MEM_DTLB, "walk", PERF_MEM_TLB_WK },
+	{ PMUDBG_TERM_MEM_DTLB, "os", PERF_MEM_TLB_OS },
+	{ PMUDBG_TERM_MEM_DTLB, "fault", PERF_MEM_TLB_OS },
+	{ PMUDBG_TERM_MEM_BLK, "na", PERF_MEM_BLK_NA },
+	{ PMUDBG_TERM_MEM_BLK, "by_data", PERF_MEM_BLK_DATA },
+	{ PMUDBG_TERM_MEM_BLK, "by_addr", PERF_MEM_BLK_ADDR },
+	{ PMUDBG_TERM_MEM_HOPS, "hops0", PERF_MEM_HOPS_0 },
+	{ PMUDBG_TERM_MEM_HOPS, "hops1", PERF_MEM_HOPS_1 },
+	{ PMUDBG_TERM_MEM_HOPS, "hops2", PERF_MEM_HOPS_2 },
+	{ PMUDBG_TERM_MEM_HOPS, "hops3", PERF_MEM_HOPS_3 },
+};
+
+struct parser {
+	const char *at;
+	struct filter *filter;
+	struct filter_error *error;
+	/* The comparison being read. */
+	struct filter_source source;
+	u32 term, op;
+	u64 value;
+};
+
+static __printf(3, 4) bool reject(struct parser *p, const char *position, const char *fmt, ...)
+{
+	va_list args;
+
+	p->error->position = position;
+	va_start(args, fmt);
+	vsnprintf(p->error->message, sizeof(p->error->message), fmt, args);
+	va_end(args);
+	return false;
+}
+
+static bool reject_word(struct parser *p, struct span word, const char *problem)
+{
+	return reject(p, word.start, "'%.*s' %s", min(word.length, QUOTED_WIDTH), word.start,
+		      problem);
+}
+
+static const char *skip_blanks(struct parser *p)
+{
+	p->at += strspn(p->at, BLANKS);
+	return p->at;
+}
+
+static bool take(struct parser *p, const char *token)
+{
+	if (strncmp(skip_blanks(p), token, strlen(token)))
+		return false;
+	p->at += strlen(token);
+	return true;
+}
+
+static struct span take_word(struct parser *p)
+{
+	const char *start = skip_blanks(p);
+
+	while (isalnum((unsigned char)*p->at) || *p->at == '_')
+		p->at++;
+	return (struct span){ start, (int)(p->at - start) };
+}
+
+static bool span_is(struct span span, const char *name)
+{
+	return !strncasecmp(span.start, name, span.length) && !name[span.length];
+}
+
+static bool parse_term(struct parser *p)
+{
+	struct span word = take_word(p);
+
+	p->source.term = word;
+	if (*word.start == '(')
+		return reject(p, word.start, "there are no parentheses: '||' binds tighter than ','");
+	if (!word.length)
+		return reject(p, word.start, "expected a term, such as cpu, pid, ip or cgroup");
+
+	for (p->term = 0; p->term < __PMUDBG_TERM_MAX; p->term++)
+		if (span_is(word, pmudbg_term_names[p->term]))
+			return true;
+	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++) {
+		p->term = aliases[i].term;
+		if (span_is(word, aliases[i].name))
+			return true;
+	}
+	return reject_word(p, word, "is not a term; 'pmudbg record --help' lists them");
+}
+
+static bool parse_operator(struct parser *p)
+{
+	struct span word = take_word(p);
+
+	if (!word.length) {
+		word.length = (int)strspn(p->at, "=!<>&");
+		p->at += word.length;
+	}
+	for (p->op = 0; p->op < __PMUDBG_OP_MAX; p->op++)
+		if (span_is(word, pmudbg_op_names[p->op]))
+			return true;
+	return reject(p, word.start, "expected an operator: %s",
+		      p->term == PMUDBG_TERM_CGROUP ? "== != under" : "== != < <= > >= &");
+}
+
+static bool parse_path(struct parser *p)
+{
+	const char *start = skip_blanks(p), *end;
+
+	if (*start == '"' || *start == '\'') {
+		end = strchr(start + 1, *start);
+		if (!end)
+			return reject(p, start, "this quote is never closed");
+		start++;
+		p->at = end + 1;
+	} else {
+		for (end = start; !strchr(BLANKS ",", *end) && strncmp(end, "||", 2); end++)
+			;
+		p->at = end;
+	}
+	p->source.value = (struct span){ start, (int)(end - start) };
+	return end > start || reject(p, start, "expected the path of a cgroup");
+}
+
+/* As in perf, any term takes any constant. Its own come first, since "na" varies. */
+static bool parse_constant(struct parser *p, struct span word)
+{
+	const struct constant *found = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(constants); i++)
+		if (span_is(word, constants[i].name) && (!found || constants[i].term == p->term))
+			found = &constants[i];
+	if (!found)
+		return reject_word(p, word, "is neither a number nor a constant");
+
+	p->value = found->value;
+	p->source.foreign_constant = found->term != p->term;
+	return true;
+}
+
+static bool parse_value(struct parser *p)
+{
+	struct span word = take_word(p);
+	char *digits;
+	bool valid;
+
+	p->source.value = word;
+	if (!word.length)
+		return reject(p, word.start, "expected a number without a sign, or a constant");
+	if (!isdigit((unsigned char)*word.start))
+		return parse_constant(p, word);
+
+	digits = must(strndup(word.start, word.length));
+	valid = parse_u64(digits, &p->value);
+	free(digits);
+	return valid || reject_word(p, word, "is not a decimal or 0x number of at most 64 bits");
+}
+
+static bool parse_comparison(struct parser *p, u32 clause)
+{
+	struct pmudbg_sample_filter *program = &p->filter->program;
+	const char *operator, *problem;
+
+	p->source = (struct filter_source){};
+	p->value = 0;
+	if (!parse_term(p))
+		return false;
+	operator = skip_blanks(p);
+	if (!parse_operator(p))
+		return false;
+	problem = pmudbg_sample_filter_add(program, clause, p->term, p->op, 0);
+	if (problem)
+		return reject(p, operator, "%s", problem);
+	if (!(p->term == PMUDBG_TERM_CGROUP ? parse_path(p) : parse_value(p)))
+		return false;
+
+	p->source.end = p->at;
+	p->filter->sources[program->count - 1] = p->source;
+	program->comparisons[program->count - 1].value = p->value;
+	return true;
+}
+
+static bool parse_end(struct parser *p)
+{
+	const char *rest = skip_blanks(p);
+
+	if (!*rest)
+		return true;
+	if (take(p, "&&"))
+		return reject(p, rest, "AND is written as a comma");
+	return reject(p, rest, "expected ',' or '||'%s",
+		      p->term == PMUDBG_TERM_CGROUP ? "; quote a path that holds spaces" : "");
+}
+
+bool filter_parse(struct filter *filter, const char *text, struct filter_error *error)
+{
+	struct parser p = { .at = text, .filter = filter, .error = error };
+	u32 clause = 0;
+
+	*filter = (struct filter){ .text = text };
+	if (strlen(text) > PMUDBG_MAX_FILTER_TEXT)
+		return reject(&p, text + PMUDBG_MAX_FILTER_TEXT, "a filter holds at most %d bytes",
+			      PMUDBG_MAX_FILTER_TEXT);
+	do {
+		do {
+			if (!parse_comparison(&p, clause))
+				return false;
+		} while (take(&p, "||"));
+		clause++;
+	} while (take(&p, ","));
+	return parse_end(&p);
+}

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
+
+#include "record/options.h"
+#include "symbols/branch-io.h"
+
+#define DEFAULT_FREQUENCY	4000
+#define DEFAULT_TOP		20
+#define RATE_SYSCTL		"/proc/sys/kernel/perf_event_max_sample_rate"
+
+enum {
+	OPT_FILTER = CLI_LONG,
+	OPT_ALL_CGROUPS,
+	OPT_THUNKS,
+	OPT_BRSTACK,
+	OPT_TOP,
+};
+
+const struct cli_option record_cli_options[] = {
+	{ 'a', "all-cpus", NULL, "sample every CPU; the default with no COMMAND" },
+	{ 'C', "cpu", "LIST", "sample these CPUs" },
+	{ 'p', "pid", "LIST", "sample these processes and their new children" },
+	{ 'e', "event", "EVENT", "the default is cycles, or cpu-clock with no PMU" },
+	{ 'c', "count", "N", "take a sample every N events" },
+	{ 'F', "freq", "HZ", "take HZ samples a second, or max; the default is 4000" },
+	{ 'j', "branch-filter", "FILTER", "record these branches, as in ind_jmp,u" },
+	{ 'b', "branch-any", NULL, "the same as -j any" },
+	{ OPT_THUNKS, "thunks", NULL, "fold retpolines and return thunks before -j applies" },
+	{ OPT_FILTER, "filter", "EXPR", "keep only the samples that match" },
+	{ OPT_ALL_CGROUPS, "all-cgroups", NULL, "accepted for perf's sake; never needed" },
+	{ 'm', "mmap-pages", "N", "pages of buffer for each CPU; the default is 128" },
+	{ 'o', "output", "FILE", "write to FILE" },
+	{ OPT_TOP, "top", "N", "lines in the summary, 0 for all; the default is 20" },
+	{ OPT_BRSTACK, "brstack", NULL, "print samples as 'perf script -F ip,brstack' does" },
+	{}
+};
+
+static int number_option(u64 *value, const char *option, const char *text, u64 least, u64 most)
+{
+	if (!parse_u64(text, value) || *value < least || *value > most)
+		return fail("%s takes a number from %llu to %llu, not '%s'", option, least, most, text);
+	return 0;
+}
+
+static int add_pid(struct record_options *options, const char *text)
+{
+	u64 pid;
+
+	if (number_option(&pid, "-p", text, 1, INT_MAX))
+		return -1;
+	for (size_t i = 0; i < options->pid_count; i++)
+		if (options->pids[i] == (int)pid)
+			return 0;
+	if (options->pid_count == ARRAY_SIZE(options->pids))
+		return fail("-p takes at most %d processes; use -a and --filter", PMUDBG_MAX_PIDS);
+	options->pids[options->pid_count++] = (int)pid;
+	return 0;
+}
+
+/* Blanks separate too, since pidof and pgrep write them. */
+static int pids_option(struct record_options *options, const char *text)
+{
+	char *copy = xstrdup(text), *rest = copy, *word;
+	int err = 0;
+
+	while (!err && (word = strsep(&rest, ", \t\r\n")))
+		err = *word ? add_pid(options, word) : 0;
+	free(copy);
+	return err ?: options->pid_count ? 0 : fail("-p names no process");
+}
+
+static u64 max_frequency(void)
+{
+	char *text = read_first_line(RATE_SYSCTL);
+	u64 rate;
+
+	if (!text || !parse_u64(text, &rate) || rate > PMUDBG_MAX_FREQUENCY)
+		rate = PMUDBG_MAX_FREQUENCY;
+	free(text);
+	return rate;
+}
+
+static void add_filter(struct record_options *options, const char *text)
+{
+	char *before = options->filter_text;
+
+	options->filter_text = before ? xasprintf("%s, %s", before, text) : xstrdup(text);
+	free(before);
+}
+
+static int take_option(struct record_options *options, int key, const char *text)
+{
+	switch (key) {
+	case 'a':
+		options->all_cpus = true;
+		return 0;
+	case 'C':
+		options->some_cpus = true;
+		return cpulist_option(&options->cpus, text);
+	case 'p':
+		return pids_option(options, text);
+	case 'e':
+		if (options->event.name)
+			return fail("a session samples one event; run a session for each");
+		options->event.name = text;
+		return 0;
+	case 'c':
+		return number_option(&options->period, "-c", text, 1, LLONG_MAX);
+	case 'F':
+		options->frequency = max_frequency();
+		return strcmp(text, "max") ?
+		       number_option(&options->frequency, "-F", text, 1, PMUDBG_MAX_FREQUENCY) : 0;
+	case 'j':
+	case 'b':
+		return branch_filter_option(&options->branch_filter, key == 'j' ? text : "any");
+	case OPT_THUNKS:
+		options->thunks = true;
+		return 0;
+	case OPT_FILTER:
+		add_filter(options, text);
+		return 0;
+	case OPT_ALL_CGROUPS:
+		return 0;
+	case 'm':
+		return number_option(&options->buffer_pages, "-m", text, 1, PMUDBG_MAX_BUFFER_PAGES);
+	case 'o':
+		options->output = strcmp(text, "-") ? text : NULL;
+		return 0;
+	case OPT_TOP:
+		return number_option(&options->top, "--top", text, 0, INT_MAX);
+	case OPT_BRSTACK:
+		options->format = FORMAT_BRSTACK;
+		return 0;
+	default:
+		return -1;
+	}
+}
+
+static int check_combination(const struct record_options *options, bool json)
+{
+	if (options->pid_count && options_cpu_wide(options))
+		return fail("-p cannot go with -a or -C; to sample a process on some CPUs, add --filter 'cpu == N'");
+	if (options->period && options->frequency)
+		return fail("give -c or -F, not both");
+	if (options->format == FORMAT_BRSTACK && json)
+		return fail("give --brstack or --json, not both");
+	if (options->thunks && !options->branch_filter)
+		return fail("--thunks needs branches to fold; add -j, as in -j ind_call");
+	return options->some_cpus ? cpulist_require_online(&options->cpus) : 0;
+}
+
+/* The kernel lowers its limit by itself, so a command that worked must go on working. */
+static void settle_frequency(struct record_options *options)
+{
+	u64 wanted = options->frequency ?: DEFAULT_FREQUENCY;
+
+	options->frequency = min(wanted, max_frequency());
+	if (options->frequency < wanted)
+		notice("sampling at %llu Hz, not %llu, because of kernel.perf_event_max_sample_rate",
+		       options->frequency, wanted);
+}
+
+int options_parse(struct record_options *options, struct cli *cli)
+{
+	int key;
+
+	*options = (struct record_options){ .top = DEFAULT_TOP };
+	while ((key = cli_next(cli)) != CLI_END)
+		if (take_option(options, key, cli->argument))
+			return -1;
+	if (check_combination(options, cli->json))
+		return -1;
+
+	if (cli->json)
+		options->format = FORMAT_JSON;
+	if (cli->argc)
+		options->command = cli->argv;
+	else if (!options->pid_count)
+		options->all_cpus = true;
+
+	if (options->filter_text && filter_option(&options->filter, options->filter_text))
+		return -1;
+	if (event_resolve(&options->event, options->event.name, options->branch_filter) ||
+	    filter_require_terms(&options->filter, event_filter_terms(&options->event), options->event.name))
+		return -1;
+	if (!options->period)
+		settle_frequency(options);
+	return 0;
+}
+
+void options_free(struct record_options *options)
+{
+	free(options->filter_text);
+}

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the command line of record asks for, after every check that needs no module. */
+#ifndef PMUDBG_RECORD_OPTIONS_H
+#define PMUDBG_RECORD_OPTIONS_H
+
+#include "core/cli.h"
+#include "core/cpulist.h"
+#include "record/event.h"
+#include "record/filter.h"
+
+enum record_format {
+	FORMAT_SUMMARY,
+	FORMAT_JSON,
+	FORMAT_BRSTACK,
+};
+
+struct record_options {
+	/* Whom to sample. With none of these, the command. */
+	bool all_cpus, some_cpus;
+	struct cpulist cpus;
+	int pids[PMUDBG_MAX_PIDS];
+	size_t pid_count;
+	char **command;		/* or NULL */
+
+	struct event event;
+	u64 period, frequency;	/* one is 0 */
+	u64 branch_filter;
+	bool thunks;
+	char *filter_text;	/* every --filter, joined; or NULL */
+	struct filter filter;
+	u64 buffer_pages;	/* 0 for the module's default */
+
+	enum record_format format;
+	const char *output;	/* NULL for stdout */
+	u64 top;
+};
+
+extern const struct cli_option record_cli_options[];
+
+static inline bool options_cpu_wide(const struct record_options *options)
+{
+	return options->all_cpus || options->some_cpus;
+}
+
+/* Reports its own failure. Call options_free() whatever happened. */
+int options_parse(struct record_options *options, struct cli *cli);
+void options_free(struct record_options *options);
+
+#endif /* PMUDBG_RECORD_OPTIONS_H */

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Prints samples as they come, or counts them for the summary. */
+#ifndef PMUDBG_RECORD_OUTPUT_H
+#define PMUDBG_RECORD_OUTPUT_H
+
+#include "record/hot.h"
+#include "record/sample-json.h"
+#include "record/session.h"
+#include "symbols/sites.h"
+
+struct output {
+	const struct record_options *options;
+	struct tracker *tracker;
+	FILE *file;
+	char *buffer;
+	int error;		/* the errno of the first write that failed */
+
+	struct hot hot;
+	struct sites sites;
+	struct spaces announced;	/* the mappings that --brstack has printed */
+	struct sample_json json;
+};
+
+/* Those that return a number report their own failure. */
+int output_open(struct output *output, const struct record_options *options,
+		struct tracker *tracker);
+void output_sample(struct output *output, const struct pmudbg_sample *sample);
+int output_flush(struct output *output);
+/* Says that writing fails with the errno @error. Returns -1. */
+int output_failed(const struct output *output, int error);
+/* Ends with the summary, unless @status is NULL. */
+int output_close(struct output *output, const struct session_status *status);
+
+#endif /* PMUDBG_RECORD_OUTPUT_H */

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "core/json.h"
+#include "core/term.h"
+#include "record/report.h"
+
+#define ERASE_LINE	"\r\033[K"
+/* Below this share of the time, the event is said to have been multiplexed. */
+#define FULL_TIME	0.99
+
+static void print_books(const struct session_status *status, FILE *out)
+{
+	fprintf(out, "%llu samples seen: %llu kept, %llu filtered, %llu lost", status->seen,
+		status->kept, status->filtered, status->lost);
+}
+
+void report_counts(const struct record_options *options, const struct session_status *status,
+		   FILE *out)
+{
+	put_printable(options->event.name, out);
+	fputs(": ", out);
+	print_books(status, out);
+	fputc('\n', out);
+
+	for (unsigned int i = 0; i < options->filter.program.clause_count; i++) {
+		char *clause = filter_clause_text(&options->filter, i);
+
+		fprintf(out, "%9llu dropped by ", status->dropped[i]);
+		put_printable(clause, out);
+		fputc('\n', out);
+		free(clause);
+	}
+}
+
+void report_progress(const struct session_status *status)
+{
+	fputs(ERASE_LINE, stderr);
+	if (status)
+		print_books(status, stderr);
+	fflush(stderr);
+}
+
+static void add_cpus(struct json_object *parent, const char *key, const struct cpulist *cpus)
+{
+	struct json_object *array = json_add_array(parent, key);
+
+	cpulist_for_each(cpu, cpus)
+		json_add_int(array, NULL, cpu);
+}
+
+void report_json(const struct record_options *options, const struct session_status *status,
+		 FILE *out)
+{
+	struct json_object *summary = must(json_object_new_object()), *clauses;
+
+	json_add_text(summary, "record", "summary");
+	json_add_text(summary, "event", options->event.name);
+	json_add_int(summary, "seen", (s64)status->seen);
+	json_add_int(summary, "kept", (s64)status->kept);
+	json_add_int(summary, "filtered", (s64)status->filtered);
+	json_add_int(summary, "lost", (s64)status->lost);
+
+	clauses = json_add_array(summary, "clauses");
+	for (unsigned int i = 0; i < options->filter.program.clause_count; i++) {
+		struct json_object *clause = json_add_object(clauses, NULL);
+		char *text = filter_clause_text(&options->filter, i);
+
+		json_add_text(clause, "clause", text);
+		json_add_int(clause, "dropped", (s64)status->dropped[i]);
+		free(text);
+	}
+
+	json_add_int(summary, "throttled", (s64)status->throttled);
+	json_add_int(summary, "errors", status->errors);
+	json_add_int(summary, "time_enabled", (s64)status->time_enabled);
+	json_add_int(summary, "time_running", (s64)status->time_running);
+	add_cpus(summary, "cpus_offlined", &status->left);
+	add_cpus(summary, "cpus_joined", &status->joined);
+	add_cpus(summary, "cpus_failed", &status->failed);
+	json_print_line(summary, out);
+}
+
+static void notice_cpus(const struct cpulist *cpus, const char *what)
+{
+	unsigned int count = cpulist_count(cpus);
+	char *list = cpulist_format(cpus);
+
+	if (count)
+		notice("CPU%s %s %s", count > 1 ? "s" : "", list, what);
+	free(list);
+}
+
+void report_troubles(const struct session_status *status)
+{
+	double running = (double)status->time_running, enabled = (double)status->time_enabled;
+
+	if (status->lost)
+		notice("%llu samples were lost to a full buffer; raise -m, sample less often, or read faster",
+		       status->lost);
+	if (status->throttled)
+		notice("the kernel throttled the event %llu times; sample less often, or raise kernel.perf_event_max_sample_rate",
+		       status->throttled);
+	if (status->errors)
+		notice("the event fell into error on %u CPUs or threads, and stopped there: it is pinned, and another user holds its counter or the LBR; 'pmudbg dump' names them",
+		       status->errors);
+	else if (running < FULL_TIME * enabled)
+		notice("the event was on the hardware for only %.0f%% of the time: it shares a counter or the LBR ('pmudbg dump' names the others), or some cores lack it",
+		       100 * running / enabled);
+
+	notice_cpus(&status->left, "went offline, and gave no samples meanwhile");
+	notice_cpus(&status->joined, "came online and joined the session");
+	notice_cpus(&status->failed, "could not be sampled for all or part of the session");
+}
