@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: GPL-2.0
+# Installing and packaging: see Documentation/install.md.
+
+PREFIX ?= /usr/local
+DEPMOD ?= $(or $(shell command -v depmod),/sbin/depmod)
+
+# modprobe and DKMS look in fixed places, whatever the PREFIX.
+MODULE_ROOT = $(DESTDIR)/lib/modules
+DKMS_SOURCE = $(DESTDIR)/usr/src/pmudbg-$(VERSION)
+KERNEL_RELEASE = $(shell cut -d'"' -f2 $(KDIR)/include/generated/utsrelease.h)
+
+# Each is SOURCE:MODE:PLACE under PREFIX.
+TOOL_FILES := user/pmudbg:755:bin/pmudbg \
+	include/uapi/linux/pmudbg.h:644:include/linux/pmudbg.h \
+	Documentation/pmudbg.8:644:share/man/man8/pmudbg.8 \
+	packaging/pmudbg.bash:644:share/bash-completion/completions/pmudbg
+MODULE_FILES = dkms.conf Kbuild VERSION $(shell find include kmod lib -name '*.[ch]')
+
+# A staged install leaves the running system alone; its package runs depmod.
+depmod = $(if $(DESTDIR),:,$(DEPMOD) -a $1)
+
+.PHONY: install install-tool install-module install-dkms uninstall deb check-install
+
+install: install-module install-tool
+
+install-tool: tool
+	printf '%s\n' $(TOOL_FILES) | while IFS=: read -r source mode place; do \
+		install -D -m $$mode $$source "$(DESTDIR)$(PREFIX)/$$place" || exit; done
+
+install-module: module
+	install -D -m 644 pmudbg.ko "$(MODULE_ROOT)/$(KERNEL_RELEASE)/updates/pmudbg.ko"
+	$(call depmod,$(KERNEL_RELEASE))
+
+install-dkms:
+	@for file in $(MODULE_FILES); do install -D -m 644 $$file "$(DKMS_SOURCE)/$$file" || exit; done
+
+# The module goes from every kernel that it was installed for.
+uninstall:
+	for file in $(TOOL_FILES); do rm -f "$(DESTDIR)$(PREFIX)/$${file##*:}" || exit; done
+	for module in "$(MODULE_ROOT)"/*/updates/pmudbg.ko; do \
+		[ -e "$$module" ] || continue; \
+		rm "$$module" && $(call depmod,"$$(basename "$${module%/updates/*}")") || exit; done
+
+# In a copy, since dpkg-buildpackage cleans its tree and writes beside it.
+deb: packages-deb
+	rm -rf $(BUILD)/deb
+	mkdir -p $(BUILD)/deb/pmudbg
+	cp -R Makefile Kbuild VERSION dkms.conf Documentation debian include kmod lib \
+		packaging user $(BUILD)/deb/pmudbg
+	cd $(BUILD)/deb/pmudbg && env -u MAKEFLAGS dpkg-buildpackage --build=binary --no-sign
+	@ls $(BUILD)/deb/*.deb
+
+check-install: packages-check packages-deb packages-install vm
+	@$(TEST_ENV) sh -c '. selftests/lib/runner.sh; \
+		run_test install 900 $(CURDIR)/selftests/install/install.sh | tally $(V)'

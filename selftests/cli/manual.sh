@@ -1,0 +1,57 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The man page, the completion and the packages keep up with the tool.
+. "$SELFTESTS/lib/tap.sh"
+# shellcheck source=packaging/pmudbg.bash
+. "$SRCTREE/packaging/pmudbg.bash"
+page=$SRCTREE/Documentation/pmudbg.8
+
+# offers WORD...: the completions of the last word, sorted.
+offers() {
+	COMP_WORDS=(pmudbg "$@")
+	COMP_CWORD=$#
+	_pmudbg pmudbg
+	printf '%s\n' "${COMPREPLY[@]}" | sort | xargs
+}
+
+# Each line is "-C --cpu" or "--all".
+options_in_help() {
+	pmudbg "$1" --help | grep -oE '^ +(-., )?--[a-z-]+' | tr -d , | sed 's/^ *//' | sort
+}
+
+# The same, from the tags in the page's OPTIONS and the command's own part.
+options_in_page() {
+	sed 's/\\-/-/g' "$page" | awk -v command="$1" '
+		/^\.S[HS] / { wanted = $2 == command || $2 == "OPTIONS" }
+		wanted && last == ".TP" { print $2 ($2 ~ /^--/ ? "" : " " $5) }
+		{ last = $0 }' | sort
+}
+
+commands=$(pmudbg --help | awk '/^  [a-z]/ { print $1 }' | sort | xargs)
+like "the help lists commands" "$commands" probe
+is "the page has each command" "$(awk '/^\.SS / { print $2 }' "$page" | sort | xargs)" "$commands"
+is "commands complete" "$(offers '')" "$commands"
+for command in $commands; do
+	options=$(options_in_help "$command")
+	is "$command: the page has the options of --help" "$(options_in_page "$command")" "$options"
+	is "$command: they complete" "$(offers "$command" --)" \
+		"$(grep -o -- '--.*' <<<"$options" | sort | xargs)"
+done
+run groff -t -man -ww -Tutf8 "$page"
+is "the page renders without warnings" "$status $err" "0 "
+
+words=$(pmudbg lbr --help | grep ind_call, | tr -d , | xargs -n 1 | sort | xargs)
+is "-j completes its words" "$(offers lbr -j '')" "$words"
+is "after a comma too" "$(offers lbr --branch-filter = u,ind)" "u,ind_call u,ind_jmp"
+is "-C completes the online CPUs" "$(offers dump -C '' | wc -w)" "$(getconf _NPROCESSORS_ONLN)"
+is "probe completes PMUs" "$(offers probe soft)" software
+is "alternatives complete" "$(offers classify --mode '')" "32 64"
+touch saved.json
+is "files complete" "$(offers classify --elf sa) $(offers classify --thunks sa)" \
+	"saved.json saved.json"
+
+version=$(cat "$SRCTREE/VERSION")
+like "dkms.conf has the version" "$(cat "$SRCTREE/dkms.conf")" "^PACKAGE_VERSION=\"$version\""
+like "debian/changelog has it" "$(head -n 1 "$SRCTREE/debian/changelog")" "^pmudbg \($version\)"
+
+done_testing

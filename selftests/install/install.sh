@@ -1,0 +1,78 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Installs the last commit from a git URL and from its packages, into staging folders,
+# and boots the result. Run by "make check-install".
+. "$SELFTESTS/lib/tap.sh"
+unset MAKEFLAGS MFLAGS MAKELEVEL
+PATH=$PATH:/usr/sbin:/sbin
+version=$(cat "$SRCTREE/VERSION")
+
+# step NAME COMMAND...: what follows depends on it.
+step() {
+	local name=$1
+
+	shift
+	run "$@"
+	is "$name" "$status" 0
+	[ "$status" -eq 0 ] || { diag "$out"; done_testing; }
+}
+
+# Under DKMS's own folder lies a scratch one, where it may make its signing key.
+# shellcheck disable=SC2317
+staged_dkms() {
+	mkdir -p dkms
+	# shellcheck disable=SC2016
+	unshare -rm sh -c 'mount -t tmpfs none /var/lib/dkms && exec dkms "$@"' sh "$@" \
+		--dkmstree "$PWD/dkms" --sourcetree "$PWD/packaged/usr/src" \
+		--installtree "$PWD/packaged/lib/modules" --kernelsourcedir "$kdir" -k "$release" \
+		--no-depmod
+}
+
+# boot STAGE TOOL SCRIPT: a guest with the staged tool and modules, and kmod's modprobe.
+boot() {
+	depmod -b "$1" "$release" 2>/dev/null
+	run "$SELFTESTS/vm/run" -k "$kernel" -m skylake -f "$1$2:$2" -f "$1/lib/modules:/lib/modules" \
+		-f modprobe:/sbin/modprobe "rm /pmudbg.ko /usr/local/bin/pmudbg; PATH=${2%/*}:\$PATH; $3"
+}
+
+# loads_itself NAME STAGE TOOL
+loads_itself() {
+	boot "$2" "$3" '[ ! -d /sys/module/pmudbg ] && pmudbg dump --json'
+	is "$1: dump loads the module by itself" "$status $(json '[.cpus[].cpu]')" "0 [0,1]"
+}
+
+step "clone" git clone -q "file://$SRCTREE" clone
+step "the tool installs without kernel headers" \
+	make -C clone install-tool DESTDIR="$PWD/tool" KDIR=/nonexistent
+is "and runs" "$(tool/usr/local/bin/pmudbg --version)" "pmudbg $version"
+
+step "make deb" make -C clone deb
+for package in clone/build/deb/pmudbg{_*_amd64,-dkms_*_all}.deb; do
+	step "${package##*/} unpacks" dpkg-deb -x "$package" packaged
+done
+like "the tool's package depends on its libraries" \
+	"$(dpkg-deb -f clone/build/deb/pmudbg_*.deb Depends)" libmnl0
+like "the module's package registers with DKMS" \
+	"$(dpkg-deb -I clone/build/deb/pmudbg-dkms_*.deb postinst)" "DKMS_VERSION=$version"
+is "packaging leaves the checkout clean" "$(git -C clone status --porcelain)" ""
+
+for kernel in $KERNELS; do
+	kdir=$PMUDBG_CACHE/kernels/$kernel/build
+	release=$(cat "$PMUDBG_CACHE/kernels/$kernel/release")
+
+	step "$kernel: make install" \
+		make -C clone install DESTDIR="$PWD/source" PREFIX=/opt KDIR="$kdir" DEPMOD=false
+	loads_itself "$kernel, from source" source /opt/bin/pmudbg
+
+	step "$kernel: DKMS builds the package's source" staged_dkms install "pmudbg/$version"
+	loads_itself "$kernel, from packages" packaged /usr/bin/pmudbg
+done
+
+boot packaged /usr/bin/pmudbg 'echo integrity >/sys/kernel/security/lockdown; pmudbg dump'
+is "lockdown refuses the unsigned module" "$status" 2
+like "and the tool points at signing" "$out" "Secure Boot"
+
+step "make uninstall" make -C clone uninstall DESTDIR="$PWD/source" PREFIX=/opt DEPMOD=false
+is "leaves nothing, for any kernel" "$(find source -name 'pmudbg*')" ""
+
+done_testing
