@@ -66,6 +66,25 @@ char *lines_next(struct lines *in)
 	return line;
 }
 
+const char *lines_next_part(struct lines *in)
+{
+	size_t searched = in->start;
+	const char *part, *end;
+
+	while (!(end = memchr(in->buffer + searched, '\n', in->end - searched)) && !in->ended &&
+	       in->end - in->start <= LINE_LIMIT)
+		searched = refill(in);
+	if (in->start == in->end)
+		return NULL;
+
+	part = in->buffer + in->start;
+	in->number += !in->cut;
+	in->cut = !end && !in->ended;
+	in->length = (end ?: in->buffer + in->end) - part;
+	in->start += in->length + !!end;
+	return part;
+}
+
 int lines_close(struct lines *in)
 {
 	close(in->fd);

@@ -29,6 +29,13 @@ int lines_open(struct lines *in, const char *path);
  */
 char *lines_next(struct lines *in);
 
+/*
+ * For readers that must lose nothing: a line past LINE_LIMIT comes in parts,
+ * with @in->cut set for all but the last. A part has @in->length bytes, which
+ * may end in CR and have no NUL after them.
+ */
+const char *lines_next_part(struct lines *in);
+
 /* Reports a read error that ended the input early. */
 int lines_close(struct lines *in);
 

@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdarg.h>
+
+#include "decode/assume.h"
+#include "probe/print.h"
+
+#define MAX_ASSUMPTIONS	64
+
+void assume(struct snapshot *about, const char *fmt, ...)
+{
+	char text[400];
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+
+	for (size_t i = 0; i < about->nr_assumptions; i++)
+		if (!strcmp(about->assumptions[i], text))
+			return;
+	if (about->nr_assumptions < MAX_ASSUMPTIONS)
+		*array_push(about->assumptions, about->nr_assumptions) = xstrdup(text);
+}
+
+void print_assumptions(const struct snapshot *about)
+{
+	if (about->nr_assumptions)
+		puts("\nAssumed:");
+	for (size_t i = 0; i < about->nr_assumptions; i++)
+		probe_print_field(4, "  -", about->assumptions[i]);
+}

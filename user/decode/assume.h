@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What had to be guessed about an input, for its reader to check. */
+#ifndef PMUDBG_DECODE_ASSUME_H
+#define PMUDBG_DECODE_ASSUME_H
+
+#include "snapshot/snapshot.h"
+
+/* Adds a sentence to @about, unless it is there already. */
+__printf(2, 3) void assume(struct snapshot *about, const char *fmt, ...);
+void print_assumptions(const struct snapshot *about);
+
+#endif /* PMUDBG_DECODE_ASSUME_H */
