@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "commands.h"
+#include "diff/watch.h"
 #include "dump/view.h"
 #include "module/query.h"
 #include "snapshot/saved.h"
 
-enum { OPT_ALL = CLI_LONG, OPT_NO_FOLD, OPT_SYSRQ };
+enum { OPT_ALL = CLI_LONG, OPT_NO_FOLD, OPT_SYSRQ, OPT_WATCH };
 
 static const struct cli_option options[] = {
 	{ 'C', "cpu", "LIST", "only these CPUs, such as 0,2-5" },
 	{ OPT_ALL, "all", NULL, "show idle counters and registers that are zero too" },
 	{ OPT_NO_FOLD, "no-fold", NULL, "show each CPU by itself" },
 	{ OPT_SYSRQ, "sysrq", NULL, "print raw registers as SysRq-p does" },
+	{ OPT_WATCH, "watch", NULL, "print each change of configuration, until Ctrl-C" },
+	{ 'I', "interval", "MS", "with --watch, look this often (default 100)" },
 	{}
 };
 
@@ -18,8 +21,20 @@ struct request {
 	struct cpulist chosen;
 	const struct cpulist *cpus;	/* NULL for all */
 	unsigned int view;
-	bool sysrq;
+	bool sysrq, watch;
+	u64 interval_ms;		/* 0 for the default */
 };
+
+static int check_request(const struct cli *cli, const struct request *request)
+{
+	if (request->sysrq && cli->json)
+		return fail("--sysrq and --json are two formats; choose one");
+	if (request->watch && (request->sysrq || request->view))
+		return fail("--watch prints changes alone; leave out --all, --no-fold and --sysrq");
+	if (request->interval_ms && !request->watch)
+		return fail("--interval needs --watch");
+	return request->cpus ? cpulist_require_online(request->cpus) : 0;
+}
 
 static int parse_options(struct cli *cli, struct request *request)
 {
@@ -39,10 +54,17 @@ static int parse_options(struct cli *cli, struct request *request)
 		case OPT_SYSRQ:
 			request->sysrq = true;
 			break;
+		case OPT_WATCH:
+			request->watch = true;
+			break;
+		case 'I':
+			if (!parse_u64(cli->argument, &request->interval_ms) || !request->interval_ms ||
+			    request->interval_ms > WATCH_MAX_MS)
+				return fail("the interval '%s' is not a number of milliseconds from 1 to %d",
+					    cli->argument, WATCH_MAX_MS);
+			break;
 		case CLI_END:
-			if (request->sysrq && cli->json)
-				return fail("--sysrq and --json are two formats; choose one");
-			return request->cpus ? cpulist_require_online(request->cpus) : 0;
+			return check_request(cli, request);
 		default:
 			return -1;
 		}
@@ -58,6 +80,9 @@ static int run_dump(struct cli *cli)
 
 	if (parse_options(cli, &request))
 		return STATUS_FAILED;
+	if (request.watch)
+		return watch_changes(request.cpus, request.interval_ms ?: WATCH_DEFAULT_MS, cli->json) ?
+		       STATUS_FAILED : STATUS_OK;
 
 	err = module_open(&module) ?: query_snapshot(&module, request.cpus, &snap);
 	if (err)

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What differs between two snapshots, field by field. */
+#ifndef PMUDBG_DIFF_CHANGES_H
+#define PMUDBG_DIFF_CHANGES_H
+
+#include "snapshot/pmu-members.h"
+#include "snapshot/snapshot.h"
+
+enum change_kind {
+	CHANGE_CPU,		/* it is on one side only */
+	CHANGE_PMU,
+	CHANGE_REGISTER,
+	CHANGE_COUNTER,		/* its state, its event or its owner; the LBR counts as one */
+};
+
+enum { BEFORE, AFTER, SIDES };
+
+/* It points into the snapshots. */
+struct change {
+	enum change_kind kind;
+	const struct cpu_snapshot *cpu[SIDES];
+	union {
+		const struct pmu_member *member;	/* NULL for the vendor */
+		struct {
+			const struct pmudbg_reg *reg[SIDES];	/* one may be NULL */
+			u64 bits;				/* those that differ and matter */
+		};
+		unsigned int slot;
+	};
+};
+
+struct changes {
+	struct change *list;	/* by CPU */
+	size_t count;
+};
+
+/* Each snapshot holds its CPUs once, in order. With @counts, values that move by themselves matter. */
+void changes_find(struct changes *changes, const struct snapshot *before,
+		  const struct snapshot *after, bool counts);
+
+static inline unsigned int change_cpu(const struct change *change)
+{
+	return (change->cpu[AFTER] ?: change->cpu[BEFORE])->cpu;
+}
+
+/* What a counter or the LBR is doing, in the words that both printers use. */
+struct slot_view {
+	const char *state;
+	char *event;		/* or the LBR's filter; NULL while it is off. The caller frees it. */
+	const struct owner *owner;
+};
+
+struct slot_view view_slot(const struct cpu_snapshot *cpu, unsigned int slot);
+
+#endif /* PMUDBG_DIFF_CHANGES_H */

@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "commands.h"
+#include "decode/input.h"
+#include "diff/print.h"
+#include "module/query.h"
+
+enum { OPT_COUNTS = CLI_LONG };
+
+static const struct cli_option options[] = {
+	{ 'C', "cpu", "LIST", "only these CPUs, such as 0,2-5" },
+	{ OPT_COUNTS, "counts", NULL, "compare counts too, which move by themselves" },
+	MODEL_OPTION,
+	{}
+};
+
+struct request {
+	struct cpulist cpus;	/* empty for all */
+	struct cpu_model model;
+	bool counts;
+};
+
+/* The last that an input says of each CPU. */
+struct latest {
+	struct cpu_snapshot cpus[PMUDBG_MAX_CPUS];
+	struct cpulist seen, dumped;
+	bool repeated;
+};
+
+static void keep_latest(void *data, struct snapshot *snap, enum message_kind message)
+{
+	struct latest *latest = data;
+
+	for (struct cpu_snapshot *cpu = snap->cpus; cpu < snap->cpus + snap->nr_cpus; cpu++) {
+		/* One line does not replace a whole dump. */
+		if (message && cpulist_has(&latest->dumped, cpu->cpu))
+			continue;
+		latest->repeated |= cpulist_has(&latest->dumped, cpu->cpu);
+		cpulist_add(message ? &latest->seen : &latest->dumped, cpu->cpu);
+		cpu_snapshot_free(&latest->cpus[cpu->cpu]);
+		latest->cpus[cpu->cpu] = *cpu;
+		*cpu = (struct cpu_snapshot){};
+	}
+}
+
+static int read_file(const char *path, const struct request *request, struct snapshot *snap)
+{
+	struct latest *latest = xcalloc(1, sizeof(*latest));
+	struct input input = {
+		.model = request->model, .registers_only = true, .found = keep_latest, .data = latest,
+	};
+	int err = input_read(&input, path);
+	const struct cpulist *wanted = cpulist_count(&latest->dumped) ? &latest->dumped : &latest->seen;
+
+	*snap = input.about;
+	for (unsigned int cpu = 0; cpu < PMUDBG_MAX_CPUS; cpu++) {
+		if (cpulist_has(wanted, cpu))
+			*array_push(snap->cpus, snap->nr_cpus) = latest->cpus[cpu];
+		else
+			cpu_snapshot_free(&latest->cpus[cpu]);
+	}
+	if (!err && latest->repeated)
+		notice("%s holds several dumps of one CPU; the last is compared", input.name);
+	free(latest);
+	return err;
+}
+
+static int read_machine(struct snapshot *snap)
+{
+	struct module module;
+	int err = module_open(&module) ?: query_snapshot(&module, NULL, snap);
+
+	if (err)
+		notice("%s", module.problem);
+	module_close(&module);
+	return err;
+}
+
+static void keep_only(struct snapshot *snap, const struct cpulist *cpus)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < snap->nr_cpus; i++) {
+		if (cpulist_has(cpus, snap->cpus[i].cpu))
+			snap->cpus[kept++] = snap->cpus[i];
+		else
+			cpu_snapshot_free(&snap->cpus[i]);
+	}
+	snap->nr_cpus = kept;
+}
+
+static int choose_cpus(struct snapshot snaps[SIDES], const struct cpulist *chosen)
+{
+	for (int side = 0; side < SIDES && cpulist_count(chosen); side++)
+		keep_only(&snaps[side], chosen);
+	if (!snaps[BEFORE].nr_cpus && !snaps[AFTER].nr_cpus)
+		return fail("neither side has any of the CPUs that -C names");
+	return 0;
+}
+
+/* A change at a time, so that their number does not matter. */
+static void print_json(const struct changes *changes)
+{
+	puts("{\"changes\":[");
+	for (size_t i = 0; i < changes->count; i++) {
+		struct json_object *object = must(json_object_new_object());
+
+		json_add_change(object, &changes->list[i]);
+		putchar(i ? ',' : ' ');
+		json_print_line(object, stdout);
+	}
+	puts("]}");
+}
+
+static int parse_options(struct cli *cli, struct request *request)
+{
+	int key;
+
+	while ((key = cli_next(cli)) != CLI_END) {
+		if (key == OPT_COUNTS)
+			request->counts = true;
+		else if (key == 'C' ? cpulist_option(&request->cpus, cli->argument) :
+			 key != 'm' || model_option(cli->argument, &request->model))
+			return -1;
+	}
+	if (!cli->argc)
+		return fail("diff needs a dump to compare; save one with 'pmudbg dump --json'");
+	if (cli->argc == 2 && !strcmp(cli->argv[0], "-") && !strcmp(cli->argv[1], "-"))
+		return fail("only one side can come from standard input");
+	return 0;
+}
+
+static int run_diff(struct cli *cli)
+{
+	struct snapshot snaps[SIDES] = {};
+	struct request request = {};
+	struct changes changes = {};
+	int err = parse_options(cli, &request) ?: read_file(cli->argv[0], &request, &snaps[BEFORE]);
+
+	if (!err)
+		err = cli->argc == 2 ? read_file(cli->argv[1], &request, &snaps[AFTER]) :
+				       read_machine(&snaps[AFTER]);
+	if (!err)
+		err = choose_cpus(snaps, &request.cpus);
+	if (!err) {
+		changes_find(&changes, &snaps[BEFORE], &snaps[AFTER], request.counts);
+		if (cli->json)
+			print_json(&changes);
+		else
+			changes_print(&changes, NULL);
+	}
+
+	free(changes.list);
+	snapshot_free(&snaps[BEFORE]);
+	snapshot_free(&snaps[AFTER]);
+	return err ? STATUS_FAILED : changes.count ? STATUS_FOUND : STATUS_OK;
+}
+
+const struct command diff_command = {
+	.name = "diff",
+	.summary = "Compare two saved dumps, or one with this machine",
+	.operands = "A [B]",
+	.max_operands = 2,
+	.options = options,
+	.notes = "A and B are saved dumps or kernel logs, and - is standard input. Without B, A is\n"
+		 "compared with this machine. The exit status is 1 if they differ.\n",
+	.run = run_diff,
+};

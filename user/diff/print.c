@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "core/term.h"
+#include "diff/print.h"
+#include "probe/print.h"
+#include "snapshot/owners.h"
+#include "snapshot/registers.h"
+#include "snapshot/saved.h"
+
+static const char *const side_keys[] = { "before", "after" };
+
+static void change_name(const struct change *change, char name[NAME_SIZE])
+{
+	if (change->kind == CHANGE_REGISTER)
+		register_name((change->reg[AFTER] ?: change->reg[BEFORE])->msr, name);
+	else if (change->kind == CHANGE_COUNTER)
+		slot_name(change->slot, name);
+	else
+		snprintf(name, NAME_SIZE, "%s", change->kind == CHANGE_CPU ? "CPU" :
+			 change->member ? change->member->key : "vendor");
+}
+
+static char *member_text(const struct pmudbg_pmu_info *pmu, const struct pmu_member *member)
+{
+	u32 value = member ? pmu_member_get(pmu, member) : 0;
+	char *words = NULL;
+
+	if (!member)
+		return printable(pmu->vendor);
+	for (u32 i = 0; member->names && member->names[i]; i++)
+		if (member->style == MEMBER_ENUM ? value == i : value >> i & 1)
+			list_append(&words, ",", member->names[i]);
+	if (words || member->style == MEMBER_FLAGS)
+		return words ?: xstrdup("none");
+	return xasprintf(member->style == MEMBER_HEX ? "0x%x" : "%u", value);
+}
+
+/* One side of @change, in a word or a few. */
+static char *side_text(const struct change *change, int side)
+{
+	const struct cpu_snapshot *cpu = change->cpu[side];
+	struct slot_view view;
+	char *text;
+
+	switch (change->kind) {
+	case CHANGE_CPU:
+		return xstrdup(cpu ? "present" : "absent");
+	case CHANGE_PMU:
+		return member_text(&cpu->pmu, change->member);
+	case CHANGE_REGISTER:
+		if (!change->reg[side] || change->reg[side]->faulted)
+			return xstrdup(change->reg[side] ? "fault" : "absent");
+		return xasprintf("0x%llx", change->reg[side]->value);
+	default:
+		view = view_slot(cpu, change->slot);
+		text = xasprintf("%s%s%s", view.state, view.event ? " " : "", view.event ?: "");
+		free(view.event);
+		return text;
+	}
+}
+
+/* Keeps, on each side, only the fields that differ. Returns their number. */
+static size_t changed_fields(const struct change *change, struct field fields[SIDES][MAX_FIELDS])
+{
+	size_t count = 0, kept = 0;
+
+	for (int side = 0; side < SIDES && change->kind == CHANGE_REGISTER && change->bits; side++)
+		count = register_fields(NULL, change->reg[AFTER]->msr, change->reg[side]->value,
+					fields[side]);
+	for (size_t i = 0; i < count; i++) {
+		if (fields[AFTER][i].mask & change->bits) {
+			fields[BEFORE][kept] = fields[BEFORE][i];
+			fields[AFTER][kept++] = fields[AFTER][i];
+		}
+	}
+	return kept;
+}
+
+static void print_owners(const struct change *change, FILE *out)
+{
+	char *text[SIDES];
+
+	for (int side = 0; side < SIDES; side++) {
+		struct slot_view view = view_slot(change->cpu[side], change->slot);
+
+		text[side] = owner_format(view.owner);
+		free(view.event);
+	}
+	if (strcmp(text[BEFORE], text[AFTER]))
+		fprintf(out, "      owner: %s -> %s\n", text[BEFORE], text[AFTER]);
+	else if (change->cpu[AFTER]->owners_known)
+		fprintf(out, "      owner: %s\n", text[AFTER]);
+	free(text[BEFORE]);
+	free(text[AFTER]);
+}
+
+static void print_change(const struct change *change, FILE *out)
+{
+	char name[NAME_SIZE], *before = side_text(change, BEFORE), *after = side_text(change, AFTER);
+	struct field fields[SIDES][MAX_FIELDS];
+	size_t count = changed_fields(change, fields);
+
+	change_name(change, name);
+	fprintf(out, "  %-24s %s -> %s\n", name, before, after);
+	for (size_t i = 0; i < count; i++) {
+		const char *base = hweight64(fields[AFTER][i].mask) > 1 ? "0x" : "";
+
+		fprintf(out, "      %s: %s%llx -> %s%llx\n", fields[AFTER][i].name, base,
+			fields[BEFORE][i].value, base, fields[AFTER][i].value);
+	}
+	if (change->kind == CHANGE_COUNTER)
+		print_owners(change, out);
+	free(before);
+	free(after);
+}
+
+/* The lines of the CPU at *@next, which moves on to the next CPU. */
+static char *cpu_text(const struct changes *changes, size_t *next)
+{
+	unsigned int cpu = change_cpu(&changes->list[*next]);
+	char *text = NULL;
+	size_t size;
+	FILE *out = must(open_memstream(&text, &size));
+
+	while (*next < changes->count && change_cpu(&changes->list[*next]) == cpu)
+		print_change(&changes->list[(*next)++], out);
+	fclose(out);
+	return must(text);
+}
+
+static void print_group(const struct cpulist *cpus, const char *text, const char *time)
+{
+	char *list = cpulist_format(cpus);
+
+	printf("%s%s%sCPU%s %s%s\n%s", time ?: "", time ? " " : "", style(STYLE_BOLD),
+	       cpulist_count(cpus) == 1 ? "" : "s", list, style(STYLE_RESET), text);
+	free(list);
+}
+
+void changes_print(const struct changes *changes, const char *time)
+{
+	struct cpulist cpus = {};
+	char *shared = NULL;
+
+	for (size_t next = 0; next < changes->count;) {
+		unsigned int cpu = change_cpu(&changes->list[next]);
+		char *text = cpu_text(changes, &next);
+
+		if (shared && strcmp(shared, text)) {
+			print_group(&cpus, shared, time);
+			cpus = (struct cpulist){};
+		}
+		free(shared);
+		shared = text;
+		cpulist_add(&cpus, cpu);
+	}
+	if (shared)
+		print_group(&cpus, shared, time);
+	free(shared);
+}
+
+static void add_side(struct json_object *parent, const struct change *change, int side)
+{
+	struct json_object *object;
+	struct slot_view view;
+	char *text;
+
+	if (change->kind != CHANGE_COUNTER) {
+		text = side_text(change, side);
+		json_add_text(parent, side_keys[side], text);
+		free(text);
+		return;
+	}
+	view = view_slot(change->cpu[side], change->slot);
+	object = json_add_object(parent, side_keys[side]);
+	json_add_text(object, "state", view.state);
+	json_add_text(object, "event", view.event);
+	json_add_owner(object, "owner", view.owner);
+	free(view.event);
+}
+
+static void add_fields(struct json_object *parent, const struct change *change)
+{
+	struct json_object *list = json_add_array(parent, "fields");
+	struct field fields[SIDES][MAX_FIELDS];
+	size_t count = changed_fields(change, fields);
+
+	for (size_t i = 0; i < count; i++) {
+		struct json_object *object = json_add_object(list, NULL);
+
+		json_add_text(object, "name", fields[AFTER][i].name);
+		for (int side = 0; side < SIDES; side++)
+			json_add_hex(object, side_keys[side], fields[side][i].value);
+	}
+}
+
+void json_add_change(struct json_object *object, const struct change *change)
+{
+	static const char *const kinds[] = {
+		[CHANGE_CPU] = "cpu", [CHANGE_PMU] = "pmu", [CHANGE_REGISTER] = "register",
+		[CHANGE_COUNTER] = "counter",
+	};
+	char name[NAME_SIZE];
+
+	change_name(change, name);
+	json_add_int(object, "cpu", change_cpu(change));
+	json_add_text(object, "kind", kinds[change->kind]);
+	json_add_text(object, "name", name);
+	add_side(object, change, BEFORE);
+	add_side(object, change, AFTER);
+	if (change->kind == CHANGE_REGISTER) {
+		json_add_hex(object, "msr", (change->reg[AFTER] ?: change->reg[BEFORE])->msr);
+		add_fields(object, change);
+	}
+}

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <signal.h>
+#include <time.h>
+
+#include "diff/print.h"
+#include "diff/watch.h"
+#include "module/query.h"
+
+static void print_changes(const struct snapshot *before, const struct snapshot *after, bool json)
+{
+	struct changes changes;
+	struct timespec now;
+	char time[48];
+	size_t length;
+
+	changes_find(&changes, before, after, false);
+	clock_gettime(CLOCK_REALTIME, &now);
+	length = strftime(time, sizeof(time), "%FT%T", gmtime(&now.tv_sec));
+	snprintf(time + length, sizeof(time) - length, ".%03ldZ", now.tv_nsec / 1000000);
+
+	if (!json)
+		changes_print(&changes, time);
+	for (size_t i = 0; json && i < changes.count; i++) {
+		struct json_object *object = must(json_object_new_object());
+
+		json_add_text(object, "time", time);
+		json_add_change(object, &changes.list[i]);
+		json_print_line(object, stdout);
+	}
+	free(changes.list);
+}
+
+int watch_changes(const struct cpulist *cpus, unsigned int interval_ms, bool json)
+{
+	const struct timespec interval = { interval_ms / 1000, interval_ms % 1000 * 1000000L };
+	struct snapshot before = {}, after;
+	struct module module;
+	bool last = false;
+	sigset_t stop;
+	int err;
+
+	/* Taken only between looks, so that no change is printed by half. */
+	sigemptyset(&stop);
+	sigaddset(&stop, SIGINT);
+	sigaddset(&stop, SIGTERM);
+	sigprocmask(SIG_BLOCK, &stop, NULL);
+
+	err = module_open(&module) ?: query_snapshot(&module, cpus, &before);
+	if (!err)
+		notice("watching %zu CPU%s every %u ms; Ctrl-C ends", before.nr_cpus,
+		       before.nr_cpus == 1 ? "" : "s", interval_ms);
+	/* After the signal comes one more look, for what changed just before it. */
+	while (!err && !last && !fflush(stdout)) {
+		last = sigtimedwait(&stop, NULL, &interval) > 0;
+		err = query_snapshot(&module, cpus, &after);
+		if (!err)
+			print_changes(&before, &after, json);
+		snapshot_free(&before);
+		before = after;
+	}
+
+	if (err)
+		notice("%s", module.problem);
+	snapshot_free(&before);
+	module_close(&module);
+	return err ? -1 : 0;
+}

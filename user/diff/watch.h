@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUDBG_DIFF_WATCH_H
+#define PMUDBG_DIFF_WATCH_H
+
+#include "core/cpulist.h"
+
+#define WATCH_DEFAULT_MS	100
+#define WATCH_MAX_MS		3600000
+
+/*
+ * Prints each change on @cpus, or with NULL on every CPU, until SIGINT or
+ * SIGTERM. Reports its own failure.
+ */
+int watch_changes(const struct cpulist *cpus, unsigned int interval_ms, bool json);
+
+#endif /* PMUDBG_DIFF_WATCH_H */

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdarg.h>
+
+#include "doctor/finding.h"
+#include "probe/print.h"
+#include "snapshot/registers.h"
+
+/* Of one id. A fuzzer's log has no end of variants. */
+#define MAX_VARIANTS	32
+#define OVERFLOW_TEXT	"There are more findings of this kind, which differ in their details."
+
+const char *severity_name(enum severity severity)
+{
+	static const char *const names[] = {
+		[SEVERITY_INFO] = "info", [SEVERITY_WARNING] = "warning", [SEVERITY_ERROR] = "error",
+	};
+
+	return names[severity];
+}
+
+static __printf(2, 0) void append(char **text, const char *fmt, va_list args)
+{
+	char *more;
+
+	list_append(text, " ", must(vasprintf(&more, fmt, args) < 0 ? NULL : more));
+	free(more);
+}
+
+void say(struct finding *finding, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	append(&finding->message, fmt, args);
+	va_end(args);
+}
+
+void advise(struct finding *finding, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	append(&finding->fix, fmt, args);
+	va_end(args);
+}
+
+void cite(struct finding *finding, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	append(array_push(finding->evidence, finding->nr_evidence), fmt, args);
+	va_end(args);
+}
+
+void cite_register(struct finding *finding, const struct cpu_snapshot *cpu, u32 msr)
+{
+	const struct pmudbg_reg *reg = cpu_reg(cpu, msr);
+	char name[NAME_SIZE], head[2 * NAME_SIZE], *fields;
+
+	if (!reg)
+		return;
+	register_name(msr, name);
+	snprintf(head, sizeof(head), "CPU %u %s (0x%x)", cpu->cpu, name, msr);
+	for (size_t i = 0; i < finding->nr_evidence; i++)
+		if (!strncmp(finding->evidence[i], head, strlen(head)))
+			return;
+	if (reg->faulted) {
+		cite(finding, "%s faults", head);
+		return;
+	}
+	fields = register_format(&cpu->pmu, msr, reg->value);
+	cite(finding, "%s = 0x%llx%s%s", head, reg->value, *fields ? ": " : "", fields);
+	free(fields);
+}
+
+static void finding_free(struct finding *finding)
+{
+	for (size_t i = 0; i < finding->nr_evidence; i++)
+		free(finding->evidence[i]);
+	free(finding->evidence);
+	free(finding->message);
+	free(finding->fix);
+}
+
+static struct finding *find_alike(const struct findings *findings, const struct finding *finding,
+				  size_t *variants)
+{
+	for (struct finding *other = findings->list; other < findings->list + findings->count; other++) {
+		if (other->severity != finding->severity || strcmp(other->id, finding->id))
+			continue;
+		if (++*variants > MAX_VARIANTS || !strcmp(other->message, finding->message))
+			return other;
+	}
+	return NULL;
+}
+
+void findings_add(struct findings *findings, struct finding *finding)
+{
+	size_t variants = 0;
+	struct finding *alike = find_alike(findings, finding, &variants);
+
+	if (alike) {
+		cpulist_for_each(cpu, &finding->cpus)
+			cpulist_add(&alike->cpus, cpu);
+		finding_free(finding);
+		return;
+	}
+	if (variants == MAX_VARIANTS) {
+		free(finding->message);
+		finding->message = xstrdup(OVERFLOW_TEXT);
+	}
+	*array_push(findings->list, findings->count) = *finding;
+}
+
+void findings_sort(struct findings *findings)
+{
+	struct findings sorted = {};
+
+	for (int severity = SEVERITY_ERROR; severity >= SEVERITY_INFO; severity--)
+		for (size_t i = 0; i < findings->count; i++)
+			if ((int)findings->list[i].severity == severity)
+				*array_push(sorted.list, sorted.count) = findings->list[i];
+	free(findings->list);
+	*findings = sorted;
+}
+
+size_t findings_count(const struct findings *findings, enum severity severity)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < findings->count; i++)
+		count += findings->list[i].severity == severity;
+	return count;
+}
+
+void findings_free(struct findings *findings)
+{
+	for (size_t i = 0; i < findings->count; i++)
+		finding_free(&findings->list[i]);
+	free(findings->list);
+	*findings = (struct findings){};
+}

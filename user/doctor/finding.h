@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What doctor has to say, folded over the CPUs. */
+#ifndef PMUDBG_DOCTOR_FINDING_H
+#define PMUDBG_DOCTOR_FINDING_H
+
+#include "snapshot/snapshot.h"
+
+enum severity {
+	SEVERITY_INFO,
+	SEVERITY_WARNING,
+	SEVERITY_ERROR,
+};
+
+struct finding {
+	const char *id;
+	enum severity severity;
+	u64 mask;		/* what its rule found: slots, if it is about counters */
+	bool suspected;		/* the evidence allows a harmless reading too */
+	struct cpulist cpus;
+	char *message, *fix;
+	char **evidence;	/* of the first CPU that showed it */
+	size_t nr_evidence;
+};
+
+struct findings {
+	struct finding *list;
+	size_t count;
+};
+
+const char *severity_name(enum severity severity);
+
+/* Each adds a sentence to the message, a sentence to the fix, or a line to the evidence. */
+__printf(2, 3) void say(struct finding *finding, const char *fmt, ...);
+__printf(2, 3) void advise(struct finding *finding, const char *fmt, ...);
+__printf(2, 3) void cite(struct finding *finding, const char *fmt, ...);
+/* Does nothing if @msr was not read, or has been cited. */
+void cite_register(struct finding *finding, const struct cpu_snapshot *cpu, u32 msr);
+
+/* Takes over @finding. One that says what another does only adds its CPUs. */
+void findings_add(struct findings *findings, struct finding *finding);
+/* The gravest first, and otherwise as they were found. */
+void findings_sort(struct findings *findings);
+size_t findings_count(const struct findings *findings, enum severity severity);
+void findings_free(struct findings *findings);
+
+#endif /* PMUDBG_DOCTOR_FINDING_H */

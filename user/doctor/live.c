@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Gathers the facts of the running machine for the rules. */
+#include <sys/prctl.h>
+#include <linux/capability.h>
+
+#include "core/lines.h"
+#include "decode/models.h"
+#include "doctor/live.h"
+#include "doctor/rules.h"
+#include "lib/branch-filter.h"
+#include "module/query.h"
+
+/* Long against an interrupt or a context switch, and short for whoever waits. */
+#define SECOND_LOOK_US	25000
+
+struct machine {
+	struct module module;
+	struct snapshot first, second;
+	struct sysfs_pmus pmus;
+	struct system system;
+};
+
+/* A snapshot has the LBR's control registers. Only reading the stack shows whether that faults. */
+static void add_stack_faults(struct cpu_snapshot *cpu, const struct cpu_snapshot *lbr)
+{
+	for (size_t i = 0; i < lbr->nr_regs; i++)
+		if (lbr->regs[i].faulted && !cpu_reg(cpu, lbr->regs[i].msr))
+			*array_push(cpu->regs, cpu->nr_regs) = lbr->regs[i];
+}
+
+static int read_stacks(struct machine *m)
+{
+	struct lbr_stacks all = {};
+	int err = query_lbr(&m->module, NULL, PMUDBG_FILTER_ALL, &all);
+
+	for (size_t i = 0; i < min(all.count, m->first.nr_cpus); i++)
+		if (all.stacks[i].cpu.cpu == m->first.cpus[i].cpu)
+			add_stack_faults(&m->first.cpus[i], &all.stacks[i].cpu);
+	lbr_stacks_free(&all);
+	return err;
+}
+
+static int look_twice(struct machine *m)
+{
+	int err = module_open(&m->module) ?: query_snapshot(&m->module, NULL, &m->first);
+
+	if (err)
+		return err;
+	usleep(SECOND_LOOK_US);
+	return query_snapshot(&m->module, NULL, &m->second) ?: read_stacks(m);
+}
+
+static bool is_positive(char *text)
+{
+	bool positive = text && strtol(text, NULL, 10) > 0;
+
+	free(text);
+	return positive;
+}
+
+/*
+ * Even a software event makes perf reschedule the CPU's other events, which
+ * rewrites their registers. So it is not tried where only an LSM could refuse.
+ */
+static bool is_unrestricted(const struct system *system)
+{
+	return !system->module_problem && !geteuid() && prctl(PR_CAPBSET_READ, CAP_SYS_ADMIN) > 0 &&
+	       prctl(PR_GET_SECCOMP) <= 0;
+}
+
+static void ask_kernel(struct machine *m, bool active)
+{
+	struct system *system = &m->system;
+
+	system->sysfs_known = !sysfs_pmus_read(&m->pmus, SYSFS_CORE_PMUS);
+	system->perf_has_pmu = m->pmus.count;
+	system->perf_has_branches = m->pmus.count &&
+		is_positive(read_first_line(SYSFS_PMU_DIR "/%s/caps/branches", m->pmus.pmus->name));
+	system->watchdog_on = is_positive(read_first_line("/proc/sys/kernel/nmi_watchdog"));
+	if (active || !is_unrestricted(system))
+		access_gather(&system->access);
+}
+
+/* What stands in for the module's view of a CPU. */
+static void read_cpuinfo(const struct system *system, struct pmudbg_pmu_info *pmu)
+{
+	bool intel = false, newer_amd = false;
+	struct lines in;
+	char *line;
+
+	pmu->kind = system->perf_has_pmu ? PMUDBG_PMU_GENERIC : PMUDBG_PMU_NONE;
+	if (lines_open(&in, "/proc/cpuinfo"))
+		return;
+	while ((line = lines_next(&in)) && *line) {
+		intel |= strstr(line, VENDOR_INTEL) != NULL;
+		if (strncmp(line, "flags", strlen("flags")))
+			continue;
+		newer_amd = strstr(line, " perfmon_v2");
+		pmu->flags = strstr(line, " hypervisor") ? PMUDBG_PMU_F_HYPERVISOR : 0;
+		pmu->lbr_kind = strstr(line, " brs") ? PMUDBG_LBR_AMD_BRS : PMUDBG_LBR_NONE;
+	}
+	lines_close(&in);
+	if (pmu->flags && (intel || newer_amd) && !system->perf_has_branches)
+		pmu->flags |= PMUDBG_PMU_F_LBR_HIDDEN;
+}
+
+static void examine_cpus(struct findings *findings, const struct machine *m, struct look *look)
+{
+	const struct cpu_snapshot *later = m->second.cpus, *end = later + m->second.nr_cpus;
+	struct look again = *look;
+
+	for (size_t i = 0; i < m->first.nr_cpus; i++) {
+		while (later < end && later->cpu < m->first.cpus[i].cpu)
+			later++;
+		/* It may have gone offline in between. */
+		if (later == end || later->cpu != m->first.cpus[i].cpu)
+			continue;
+		look_at(look, &m->first.cpus[i]);
+		look_at(&again, later);
+		rules_apply_cpu(findings, look, &again);
+	}
+}
+
+static void examine_actively(struct findings *findings, const struct machine *m)
+{
+	for (size_t i = 0; i < m->pmus.count; i++) {
+		struct active_pmu result;
+
+		active_run(&result, &m->system.access.facts, &m->pmus.pmus[i]);
+		rules_apply(findings, SCOPE_ACTIVE, &(struct look){ .active = &result }, NULL,
+			    &result.pmu->cpus);
+	}
+}
+
+int examine_machine(struct findings *findings, bool active)
+{
+	struct machine m = {};
+	struct look look = { .system = &m.system };
+	struct cpu_snapshot stand_in = {};
+	struct cpulist online = {};
+	int err = 0;
+
+	/* The registers come first, before anything that may disturb them. */
+	if (look_twice(&m))
+		m.system.module_problem = m.module.problem;
+	ask_kernel(&m, active);
+	cpulist_read(&online, CPULIST_ONLINE);
+
+	look_at(&look, &stand_in);
+	if (!m.system.module_problem) {
+		examine_cpus(findings, &m, &look);
+	} else if (m.system.sysfs_known) {
+		read_cpuinfo(&m.system, &stand_in.pmu);
+		rules_apply(findings, SCOPE_CPU, &look, NULL, &online);
+	} else {
+		err = fail("%s", m.module.problem);
+	}
+	rules_apply(findings, SCOPE_SYSTEM, &look, NULL, &online);
+	if (active)
+		examine_actively(findings, &m);
+
+	sysfs_pmus_free(&m.pmus);
+	snapshot_free(&m.first);
+	snapshot_free(&m.second);
+	module_close(&m.module);
+	return err;
+}

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUDBG_DOCTOR_LIVE_H
+#define PMUDBG_DOCTOR_LIVE_H
+
+#include "doctor/finding.h"
+
+/* Examines this machine. Unless @active, it opens no hardware event. Reports its own failure. */
+int examine_machine(struct findings *findings, bool active);
+
+#endif /* PMUDBG_DOCTOR_LIVE_H */

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "doctor/look.h"
+#include "probe/print.h"
+#include "snapshot/events.h"
+#include "snapshot/owners.h"
+
+#define INTEL_CYCLES	0x3c
+#define AMD_CYCLES	0x76
+
+void look_at(struct look *look, const struct cpu_snapshot *cpu)
+{
+	look->cpu = cpu;
+	look->nr_counters = cpu_counters(cpu, look->counters);
+}
+
+enum hold counter_hold(const struct look *look, const struct counter *c)
+{
+	if (c->owner->kind == PMUDBG_OWNER_NONE)
+		return HOLD_NONE;
+	if (c->owner->kind != PMUDBG_OWNER_UNKNOWN)
+		return c->owner->flags & PMUDBG_OWNER_F_STOPPED ? HOLD_STOPPED : HOLD_RUNNING;
+	if (!look->cpu->has_active)
+		return HOLD_UNKNOWN;
+	return look->cpu->active & BIT_ULL(c->slot) ? HOLD_RUNNING : HOLD_NONE;
+}
+
+bool counter_has_pebs(const struct look *look, const struct counter *c)
+{
+	const u64 *pebs = cpu_value(look->cpu, REG_PEBS_ENABLE);
+
+	/* Before v5 the fixed counters' bits mean load latency. */
+	return pebs && *pebs & BIT_ULL(c->slot) && (!c->fixed || look->cpu->pmu.version >= 5);
+}
+
+bool counter_has_wrapped(const struct counter *c)
+{
+	return c->has_value && c->value < c->left;
+}
+
+bool counter_counts_cycles(const struct look *look, const struct counter *c)
+{
+	if (c->fixed)
+		return c->slot == PMUDBG_SLOT_FIXED + 1;
+	return (u16)c->config == (pmudbg_is_amd(&look->cpu->pmu) ? AMD_CYCLES : INTEL_CYCLES);
+}
+
+static char *describe(const struct look *look, const struct counter *c)
+{
+	const char *name = c->config ? counter_event_name(&look->cpu->pmu, c) : NULL;
+	char *terms = c->config && !c->fixed ? event_terms(&look->cpu->pmu, c->config) : NULL;
+	char *text = name && terms ? xasprintf("%s (%s, %s)", c->name, name, terms) :
+		     name || terms ? xasprintf("%s (%s)", c->name, name ?: terms) : xstrdup(c->name);
+
+	free(terms);
+	return text;
+}
+
+void say_counters(struct finding *finding, const struct look *look, const char *one, const char *many)
+{
+	char *list = NULL;
+
+	for_each_counter(c, look, finding->mask) {
+		char *text = describe(look, c);
+
+		list_append(&list, finding->mask >> c->slot > 1 ? ", " : " and ", text);
+		free(text);
+	}
+	say(finding, "%s %s", list, hweight64(finding->mask) == 1 ? one : many);
+	free(list);
+}
+
+void cite_controls(struct finding *finding, const struct look *look)
+{
+	for_each_counter(c, look, finding->mask)
+		if (c->control)
+			cite_register(finding, look->cpu, c->control->msr);
+}
+
+void cite_counts(struct finding *finding, const struct look *look)
+{
+	for_each_counter(c, look, finding->mask)
+		if (c->count)
+			cite_register(finding, look->cpu, c->count->msr);
+}
+
+void cite_holders(struct finding *finding, const struct look *look)
+{
+	if (look->cpu->has_active && !look->message) {
+		cite(finding, "CPU %u perf's active mask = 0x%llx", look->cpu->cpu, look->cpu->active);
+		return;
+	}
+	for_each_counter(c, look, finding->mask) {
+		char *owner = owner_format(c->owner);
+
+		if (c->owner->kind != PMUDBG_OWNER_UNKNOWN)
+			cite(finding, "CPU %u %s is held by %s", look->cpu->cpu, c->name, owner);
+		free(owner);
+	}
+}

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All that a rule may go by: plain data about one CPU at one moment. */
+#ifndef PMUDBG_DOCTOR_LOOK_H
+#define PMUDBG_DOCTOR_LOOK_H
+
+#include "decode/message.h"
+#include "doctor/finding.h"
+#include "probe/active.h"
+#include "snapshot/counters.h"
+
+/* What the running kernel tells, apart from registers. */
+struct system {
+	const char *module_problem;	/* NULL if the module answered */
+	bool sysfs_known;
+	bool perf_has_pmu, perf_has_branches;
+	bool watchdog_on;
+	struct access access;		/* its attempts are unknown if none was made */
+};
+
+struct look {
+	const struct cpu_snapshot *cpu;
+	struct counter counters[MAX_COUNTERS];
+	size_t nr_counters;
+	bool from_log;			/* so the PMU was inferred */
+	enum message_kind message;	/* the one line that @cpu was made from */
+	const struct system *system;	/* NULL for a file */
+	const struct active_pmu *active;
+};
+
+/* Points @look at @cpu, and leaves its other members alone. */
+void look_at(struct look *look, const struct cpu_snapshot *cpu);
+
+/* Over the counters whose slots are in the mask @slots. */
+#define for_each_counter(c, look, slots)						\
+	for (const struct counter *c = (look)->counters;				\
+	     c < (look)->counters + (look)->nr_counters; c++)				\
+		if (!((slots) & BIT_ULL(c->slot))) {} else
+
+enum hold {
+	HOLD_UNKNOWN,
+	HOLD_NONE,		/* perf has no event on the counter */
+	HOLD_STOPPED,		/* it has one, which it has throttled */
+	HOLD_RUNNING,
+};
+
+/* From the owner, or in a log from the "active" line. */
+enum hold counter_hold(const struct look *look, const struct counter *c);
+/* PEBS takes this counter's samples, so perf asks it for no interrupt. */
+bool counter_has_pebs(const struct look *look, const struct counter *c);
+/* perf starts a counter in the upper half of its range. */
+bool counter_has_wrapped(const struct counter *c);
+bool counter_counts_cycles(const struct look *look, const struct counter *c);
+
+/*
+ * These are about the counters in @finding->mask. The first starts the message:
+ * "PMC0 (event) and FIXED1 (event)", then @one or @many.
+ */
+void say_counters(struct finding *finding, const struct look *look, const char *one, const char *many);
+void cite_controls(struct finding *finding, const struct look *look);
+void cite_counts(struct finding *finding, const struct look *look);
+/* What perf believes of these counters. */
+void cite_holders(struct finding *finding, const struct look *look);
+
+#endif /* PMUDBG_DOCTOR_LOOK_H */

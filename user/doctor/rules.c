@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "doctor/rules.h"
+
+const struct rule rules[] = {
+	{ "no-pmu",		SEVERITY_ERROR,   SCOPE_CPU,	&no_pmu },
+	{ "unsupported-pmu",	SEVERITY_INFO,    SCOPE_CPU,	&unsupported_pmu },
+	{ "msr-fault",		SEVERITY_ERROR,   SCOPE_CPU,	&msr_fault },
+	{ "no-lbr",		SEVERITY_INFO,    SCOPE_CPU,	&no_lbr },
+
+	{ "tsx-force-abort",	SEVERITY_WARNING, SCOPE_STATE,	&tsx_force_abort },
+	{ "foreign-counter",	SEVERITY_WARNING, SCOPE_STATE,	&foreign_counter },
+	{ "foreign-pebs",	SEVERITY_WARNING, SCOPE_STATE,	&foreign_pebs },
+	{ "global-disabled",	SEVERITY_WARNING, SCOPE_STATE,	&global_disabled },
+	{ "counter-disabled",	SEVERITY_WARNING, SCOPE_STATE,	&counter_disabled },
+	{ "counters-frozen",	SEVERITY_WARNING, SCOPE_STATE,	&counters_frozen },
+	{ "reserved-bits",	SEVERITY_WARNING, SCOPE_STATE,	&reserved_bits },
+	{ "overflow-inactive",	SEVERITY_WARNING, SCOPE_STATE,	&overflow_inactive },
+	{ "overflow-unhandled",	SEVERITY_WARNING, SCOPE_STATE,	&overflow_unhandled },
+	{ "period-too-small",	SEVERITY_WARNING, SCOPE_CPU,	&period_too_small },
+	{ "irq-loop-stuck",	SEVERITY_WARNING, SCOPE_CPU,	&irq_loop_stuck },
+	{ "lbr-frozen",		SEVERITY_WARNING, SCOPE_STATE,	&lbr_frozen },
+	{ "foreign-lbr",	SEVERITY_INFO,    SCOPE_STATE,	&foreign_lbr },
+	{ "watchdog-counter",	SEVERITY_INFO,    SCOPE_CPU,	&watchdog_counter },
+	{ "counters-full",	SEVERITY_INFO,    SCOPE_STATE,	&counters_full },
+	{ "no-ring",		SEVERITY_INFO,    SCOPE_STATE,	&no_ring },
+	{ "throttled",		SEVERITY_INFO,    SCOPE_STATE,	&throttled },
+
+	{ "no-driver",		SEVERITY_WARNING, SCOPE_SYSTEM,	&no_driver },
+	{ "perf-denied",	SEVERITY_WARNING, SCOPE_SYSTEM,	&perf_denied },
+	{ "watchdog-counter",	SEVERITY_INFO,    SCOPE_SYSTEM,	&watchdog_on },
+	{ "no-module",		SEVERITY_INFO,    SCOPE_SYSTEM,	&no_module },
+	{ "not-checked",	SEVERITY_INFO,    SCOPE_CPU,	&no_owners },
+
+	{ "not-counting",	SEVERITY_ERROR,   SCOPE_ACTIVE,	&not_counting },
+	{ "no-interrupt",	SEVERITY_ERROR,   SCOPE_ACTIVE,	&no_interrupt },
+	{ "lbr-empty",		SEVERITY_WARNING, SCOPE_ACTIVE,	&lbr_empty },
+	{ "active-passed",	SEVERITY_INFO,    SCOPE_ACTIVE,	&active_passed },
+	{ "not-checked",	SEVERITY_INFO,    SCOPE_ACTIVE,	&active_skipped },
+	{}
+};
+
+static u64 run_check(const struct check *check, const struct look *look)
+{
+	u64 slots = 0;
+
+	if (check->find)
+		return check->find(look);
+	for_each_counter(c, look, ~0ULL)
+		if (check->counter(look, c))
+			slots |= BIT_ULL(c->slot);
+	return slots;
+}
+
+void rules_apply(struct findings *findings, enum scope scope, const struct look *look,
+		 const struct look *again, const struct cpulist *cpus)
+{
+	for (const struct rule *rule = rules; rule->id; rule++) {
+		u64 found = rule->scope == scope ? run_check(rule->check, look) : 0;
+		struct finding finding;
+
+		if (found && again)
+			found &= run_check(rule->check, again);
+		if (!found)
+			continue;
+
+		finding = (struct finding){
+			.id = rule->id, .severity = rule->severity, .mask = found, .cpus = *cpus,
+		};
+		rule->check->explain(&finding, look);
+		if (scope == SCOPE_STATE && finding.severity > SEVERITY_INFO && !look->message)
+			cite(&finding, again ? "a second look found the same" :
+					       "seen once: a file allows no second look");
+		findings_add(findings, &finding);
+	}
+}
+
+void rules_apply_cpu(struct findings *findings, const struct look *look, const struct look *again)
+{
+	struct cpulist cpus = {};
+
+	cpulist_add(&cpus, look->cpu->cpu);
+	rules_apply(findings, SCOPE_CPU, look, NULL, &cpus);
+	/* A value that a register refused never was its state. */
+	if (look->message != MESSAGE_WRITE_FAULT)
+		rules_apply(findings, SCOPE_STATE, look, again, &cpus);
+}
