@@ -101,7 +101,8 @@ bool counter_is_idle(const struct counter *c)
 {
 	bool held = c->owner->kind == PMUDBG_OWNER_PROCESS || c->owner->kind == PMUDBG_OWNER_KERNEL;
 
-	return c->state == COUNTER_OFF && !held && !c->overflowed &&
+	/* perf clears a fixed counter's control when it is done, but leaves a selector behind. */
+	return c->state == COUNTER_OFF && !held && !c->overflowed && !(c->fixed && c->config) &&
 	       !(c->count && c->count->faulted);
 }
 

@@ -1,0 +1,19 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# A machine without a branch stack says why it has none.
+# test-machines: skylake-guest k8
+. "$SELFTESTS/lib/tap.sh"
+need_model
+
+state=absent
+[ "$MACHINE" = k8 ] || state=hidden
+
+run pmudbg lbr
+is "it is no error" "$status" 0
+like "the CPUs are folded, with their state" "$out" "^CPUs 0-1: LBR, $state"
+run pmudbg lbr --json -C 0
+like "JSON has the state" "$out" "\"state\": \"$state\""
+like "so has debugfs" "$(cat /sys/kernel/debug/pmudbg/cpu1/lbr)" "^state:  $state"
+run pmudbg lbr --explain -j ind_jmp
+like "--explain names the cause" "$out" "refused .*no LBR"
+done_testing

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+// The text view of a large machine, and its colour.
+#include <fcntl.h>
+#include <termios.h>
+
+#include "dump/view.h"
+#include "samples.h"
+#include "testlib.h"
+
+/* 256 CPUs with the same event at different counts. One also runs something else. */
+static void make_machine(struct snapshot *snap)
+{
+	for (u64 n = 0; n < 256; n++) {
+		struct cpu_snapshot *cpu = add_sample_cpu(snap, &sample_skylake);
+
+		set_sample_register(cpu, 0x38d, 0xb0);
+		set_sample_register(cpu, 0x30a, (1ULL << 48) - 1000 - n);
+		set_sample_register(cpu, 0x1c9, n % 32);
+		/* What an event that has ended leaves behind. */
+		set_sample_register(cpu, 0x187, 0x130000 | n);
+		add_sample_process(cpu, PMUDBG_SLOT_FIXED + 1, 99, "perf");
+	}
+	set_sample_register(&snap->cpus[17], 0x186, 0x4377ee);
+}
+
+/* Prints the machine to @fd, in a process of its own since colour is decided once. */
+static void print_to(int fd, unsigned int flags)
+{
+	struct snapshot snap = {};
+
+	fflush(stdout);
+	if (fork()) {
+		wait(NULL);
+		return;
+	}
+	dup2(fd, STDOUT_FILENO);
+	make_machine(&snap);
+	view_snapshot(&snap, flags);
+	snapshot_free(&snap);
+	exit(0);
+}
+
+static const char *read_back(int fd)
+{
+	static char text[1 << 18];
+	ssize_t size = read(fd, text, sizeof(text) - 1);
+
+	text[size > 0 ? size : 0] = '\0';
+	return text;
+}
+
+static const char *view(unsigned int flags)
+{
+	print_to(creat("view", 0600), flags);
+	return read_back(open("view", O_RDONLY));
+}
+
+static size_t count(const char *text, const char *word)
+{
+	size_t found = 0;
+
+	for (; (text = strstr(text, word)); text++)
+		found++;
+	return found;
+}
+
+TEST(a_large_machine_fits_a_screen)
+{
+	const char *text = view(0);
+
+	EXPECT_LE(count(text, "\n"), 24);
+	EXPECT_TRUE(strstr(text, "\n  CPUs 0-16,18-255\n"));
+	EXPECT_TRUE(strstr(text, "overflows in 1,000 to 1,255 "));
+	EXPECT_TRUE(strstr(text, "\n  CPU 17\n    PMC0    counting   event=0xee,umask=0x77 user kernel [0x4377ee]\n"));
+	EXPECT_EQ(1, count(text, "PERF_GLOBAL_CTRL"));
+	EXPECT_EQ(0, count(text, "PMC1 "));
+
+	EXPECT_EQ(256, count(view(VIEW_UNFOLDED), "\n  CPU "));
+	EXPECT_EQ(256, count(view(VIEW_ALL), "PMC1    off"));
+}
+
+TEST(colour_is_for_terminals_that_want_it)
+{
+	int master = posix_openpt(O_RDWR | O_NOCTTY), terminal;
+
+	SKIP_UNLESS(master >= 0 && !unlockpt(master), "needs a pseudo-terminal");
+	terminal = open(ptsname(master), O_WRONLY | O_NOCTTY);
+	setenv("TERM", "xterm", 1);
+	unsetenv("NO_COLOR");
+	EXPECT_EQ(0, count(view(0), "\033"));
+
+	setenv("NO_COLOR", "1", 1);
+	print_to(terminal, 0);
+	EXPECT_TRUE(strstr(read_back(master), "CPUs 0-255: Intel"));
+	tcflush(master, TCIFLUSH);
+
+	unsetenv("NO_COLOR");
+	print_to(terminal, 0);
+	EXPECT_TRUE(strstr(read_back(master), "\033[1mCPUs 0-255"));
+}
+
+TEST_HARNESS_MAIN
