@@ -54,18 +54,19 @@ static void merge(struct stack *stack, unsigned int records, u64 from, enum pmud
 	*stack->top = merged;
 }
 
-/* Whether the code from @start to @end is what only a thunk begins with. */
-static bool is_prologue(const struct stack *stack, u64 start, u64 end)
+/* Whether the code from @start to @exit is what only a thunk begins with. */
+static bool is_prologue(const struct stack *stack, u64 start, const struct pmudbg_branch *exit)
 {
 	static const u8 lfence[] = { 0x0f, 0xae, 0xe8 };
 	/* Call depth tracking shifts a per-CPU word; its return thunk then has a jz. */
 	static const u8 shift_percpu[] = { 0x65, 0x48, 0xc1 };
 	u8 code[sizeof(lfence)];
 
-	if (end - start > PROLOGUE_MAX || read_text(stack, start, code, sizeof(code)) != sizeof(code))
+	if (read_text(stack, start, code, sizeof(code)) != sizeof(code))
 		return false;
 	if (!memcmp(code, lfence, sizeof(code)))
-		return end - start == sizeof(lfence);
+		return exit->type == PMUDBG_BR_IND_JMP && exit->from == start + sizeof(lfence) &&
+		       !(exit->flags & PMUDBG_BR_F_THUNK);
 	return pmudbg_is_kernel_address(start) && !memcmp(code, shift_percpu, sizeof(code));
 }
 
@@ -111,7 +112,7 @@ static bool is_bare_thunk(const struct stack *stack, const struct pmudbg_branch 
 /* Folds the branch into a thunk with the newest record, which leaves it. */
 static bool fold_entry(struct stack *stack, bool trampoline)
 {
-	const struct pmudbg_branch *exit = &stack->top[0], *entry = &stack->top[1];
+	const struct pmudbg_branch *exit = stack->top, *entry = exit + 1;
 	enum pmudbg_branch_type type;
 	enum pmudbg_thunk_name name;
 
@@ -125,7 +126,7 @@ static bool fold_entry(struct stack *stack, bool trampoline)
 	if (name == PMUDBG_THUNK_NAMED_OTHERWISE)
 		return false;
 	if (name == PMUDBG_THUNK_UNNAMED) {
-		bool is_thunk = entry->to != exit->from ? is_prologue(stack, entry->to, exit->from) :
+		bool is_thunk = entry->to != exit->from ? is_prologue(stack, entry->to, exit) :
 							  trampoline || is_bare_thunk(stack, exit);
 
 		if (!is_thunk || !is_long_branch(stack, entry))
@@ -181,7 +182,7 @@ static bool fold_inline_call(struct stack *stack)
 
 static bool fold_trampoline(struct stack *stack)
 {
-	const struct pmudbg_branch *ret = &stack->top[0], *call = &stack->top[1];
+	const struct pmudbg_branch *ret = stack->top, *call = ret + 1;
 	enum pmudbg_branch_type type;
 
 	if (stack->depth < 2 || ret->type != PMUDBG_BR_RET || call->type != PMUDBG_BR_CALL)

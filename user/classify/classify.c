@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <unistd.h>
+
 #include "classify/classify.h"
 #include "commands.h"
 #include "symbols/branch-io.h"
@@ -76,10 +78,13 @@ static int parse_options(struct cli *cli, struct classify_options *options)
 
 static int run_classify(struct cli *cli)
 {
+	static char output_buffer[64 << 10];	/* what a pipe holds */
 	struct classify_options options = {};
 	int status = STATUS_FAILED;
 	struct lines in;
 
+	if (!isatty(STDOUT_FILENO))
+		setvbuf(stdout, output_buffer, _IOFBF, sizeof(output_buffer));
 	if (!parse_options(cli, &options) && !lines_open(&in, cli->argc ? cli->argv[0] : NULL)) {
 		status = options.bytes ? classify_bytes(&options, &in, stdout) :
 					 classify_recording(&options, &in, stdout);

@@ -87,7 +87,7 @@ static void parse_event(struct script_line *line, char *text)
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
 		size_t length = strlen(events[i].name);
 
-		if (strncmp(text, events[i].name, length))
+		if (strncasecmp(text, events[i].name, length))
 			continue;
 		if (!events[i].parse(line, text + length))
 			line->problem = xasprintf("this " EVENT "%s event is cut short or garbled",
@@ -103,31 +103,8 @@ static void blame_record(struct script_line *line, const char *word, const char 
 					  min((int)strcspn(word, BLANKS), QUOTE_MAX), word, problem);
 }
 
-/* Returns the end of the record. */
-static const char *take_record(struct script_line *line, const char *word)
-{
-	struct brstack_record *record;
-	const char *end = word, *problem;
-
-	if (line->count == line->capacity) {
-		line->capacity = 2 * line->capacity ?: 32;
-		line->records = must(reallocarray(line->records, line->capacity, sizeof(*record)));
-	}
-	record = &line->records[line->count];
-	problem = brstack_parse(&end, record);
-	/* Its target may have lost digits as well. */
-	if (!problem && !record->has_flags && line->count && record[-1].has_flags)
-		problem = "it is cut short";
-
-	if (problem)
-		blame_record(line, word, problem);
-	else
-		line->count++;
-	return problem ? word + strcspn(word, BLANKS) : end;
-}
-
 /* Returns the end of the word. */
-static const char *take_field(struct script_line *line, struct fields *fields, const char *word)
+static char *take_field(struct script_line *line, struct fields *fields, char *word)
 {
 	size_t length = strcspn(word, BLANKS), digits = strspn(word, DIGITS);
 	bool first = !fields->words++ && !line->count;
@@ -145,9 +122,36 @@ static const char *take_field(struct script_line *line, struct fields *fields, c
 	if (memmem(word, length, "/-/", 3) || memmem(word, length, "/X/A/", 5)) {
 		fields->first_stray = fields->first_stray ?: word;
 		fields->strays++;
-	} else if (line->count && !strncasecmp(word, "0x", 2)) {
-		blame_record(line, word, "it is cut short");
 	}
+	return word + length;
+}
+
+/* Takes a word that starts with 0x, and returns its end. */
+static char *take_record(struct script_line *line, struct fields *fields, char *word)
+{
+	struct brstack_record *record;
+	const char *end = word, *problem;
+	size_t length;
+
+	if (line->count == line->capacity) {
+		line->capacity = 2 * line->capacity ?: 32;
+		line->records = must(reallocarray(line->records, line->capacity, sizeof(*record)));
+	}
+	record = &line->records[line->count];
+	problem = brstack_parse(&end, record);
+	/* A record that has lost its flags may have lost digits of its target as well. */
+	if (!problem && (record->has_flags || !line->count || !record[-1].has_flags)) {
+		line->count++;
+		return word + (end - word);
+	}
+
+	length = strcspn(word, BLANKS);
+	if (memchr(word, '/', length))
+		blame_record(line, word, problem ?: "it is cut short");
+	else if (line->count)
+		blame_record(line, word, "it is cut short");
+	else
+		return take_field(line, fields, word);
 	return word + length;
 }
 
@@ -159,17 +163,21 @@ static bool is_sample(const struct fields *fields, const char *text, size_t leng
 	       (length > COMM_WIDTH && text[COMM_WIDTH] == ' ' && text[length - 1] == ' ');
 }
 
-static void parse_sample(struct script_line *line, const char *text, size_t length)
+static void parse_words(struct script_line *line, char *text, size_t length)
 {
 	struct fields fields = {};
 
-	for (const char *word = text; *word;) {
-		if (*word == ' ' || *word == '\t' || *word == '\r')
+	for (char *word = text; *word;) {
+		if (*word == ' ' || *word == '\t' || *word == '\r') {
 			word++;
-		else if (brstack_starts_record(word))
-			word = take_record(line, word);
-		else
+		} else if (word[0] == '0' && (word[1] | 0x20) == 'x') {
+			word = take_record(line, &fields, word);
+		} else if (line->count || line->problem || strncasecmp(word, EVENT, strlen(EVENT))) {
 			word = take_field(line, &fields, word);
+		} else {
+			parse_event(line, word + strlen(EVENT));
+			return;
+		}
 	}
 
 	/* With brstacksym as well, each record comes a second time by name. */
@@ -187,7 +195,6 @@ static void parse_sample(struct script_line *line, const char *text, size_t leng
 void script_parse(struct script_line *line, char *text, size_t length)
 {
 	const char *start = text + strspn(text, BLANKS);
-	char *event = strstr(text, EVENT);
 
 	free(line->problem);
 	line->problem = NULL;
@@ -198,10 +205,8 @@ void script_parse(struct script_line *line, char *text, size_t length)
 		line->problem = xstrdup("this is not ASCII or UTF-8 text; " HOW_TO);
 	else if (!*start || *text == '#' || !strncmp(text, "//", 2))
 		return;
-	else if (event)
-		parse_event(line, event + strlen(EVENT));
-	else if (*text != '\t' || strstr(text, "/0x"))
-		parse_sample(line, text, length);
+	else if (*text != '\t' || strcasestr(text, "/0x") || strstr(text, EVENT))
+		parse_words(line, text, length);
 }
 
 void script_free(struct script_line *line)

@@ -23,12 +23,12 @@ int branch_filter_option(u64 *filter, const char *text)
 	return problem ? fail("-j %s: %s", text, problem) : 0;
 }
 
-static char *put_flags(char *out, u32 flags, const char *first, const char *between)
+static __always_inline char *put_flags(char *out, u32 flags, const char *first,
+				       const char *between)
 {
-	for (const char *before = first; flags; flags &= flags - 1, before = between) {
-		const char *name = pmudbg_branch_flag_name(__builtin_ctz(flags));
-
-		out = stpcpy(stpcpy(out, before), name ?: "unknown");
+	for (u32 left = flags; left; left &= left - 1) {
+		out = left == flags ? stpcpy(out, first) : stpcpy(out, between);
+		out = stpcpy(out, pmudbg_branch_flag_name(__builtin_ctz(left)) ?: "unknown");
 	}
 	return out;
 }
@@ -40,7 +40,7 @@ static char *put_end(char *out, u64 address, struct place place)
 	out = put_hex(out, address);
 	if (!symbol)
 		return out;
-	out = stpcpy(put_literal(out, " <"), symbol->name);
+	out = mempcpy(put_literal(out, " <"), symbol->name, symbol->length);
 	if (place.address != symbol->start)
 		out = put_hex(put_literal(out, "+"), place.address - symbol->start);
 	return put_literal(out, ">");
@@ -65,28 +65,27 @@ void branch_print(const struct pmudbg_branch *branch, struct place from, struct 
 }
 
 /* The name has no control characters left. */
-static char *put_json_name(char *out, const char *name)
+static char *put_json_name(char *out, const struct symbol *symbol)
 {
-	for (;;) {
-		size_t plain = strcspn(name, "\"\\");
-
-		out = mempcpy(out, name, plain);
-		name += plain;
-		if (!*name)
-			return out;
-		*out++ = '\\';
-		*out++ = *name++;
+	if (symbol->is_plain)
+		return mempcpy(out, symbol->name, symbol->length);
+	for (const char *c = symbol->name; *c; c++) {
+		if (*c == '"' || *c == '\\')
+			*out++ = '\\';
+		*out++ = *c;
 	}
+	return out;
 }
 
-static char *put_json_symbol(char *out, struct place place, const char *symbol_key,
-			     const char *offset_key)
+/* Inlined, so that the keys are copied as the constants that they are. */
+static __always_inline char *put_json_symbol(char *out, struct place place, const char *symbol_key,
+					     const char *offset_key)
 {
 	const struct symbol *symbol = place_symbol(place);
 
 	if (!symbol)
 		return out;
-	out = put_json_name(stpcpy(out, symbol_key), symbol->name);
+	out = put_json_name(stpcpy(out, symbol_key), symbol);
 	out = put_hex(stpcpy(out, offset_key), place.address - symbol->start);
 	return put_literal(out, "\"");
 }

@@ -41,30 +41,21 @@ static bool has_0x(const char *text)
 }
 
 /* strtoull() is several times slower, and this runs twice for every record. */
-static bool take_hex(const char **text, u64 *value)
+static inline bool take_hex(const char **text, u64 *value)
 {
-	const char *next = *text + 2;
-	u64 number = 0;
+	const char *first, *next;
+	u64 number = 0, digit;
 
-	if (!has_0x(*text) || !hex_digits[(u8)*next])
+	if (!has_0x(*text))
 		return false;
-	for (; hex_digits[(u8)*next]; next++) {
-		if (number >> 60)
-			return false;
-		number = number << 4 | (hex_digits[(u8)*next] - 1);
-	}
+	first = *text + 2;
+	for (next = first; (digit = hex_digits[(u8)*next]); next++)
+		number = (number << 4) + digit - 1;
+	if (next == first || next - first > 16)
+		return false;
 	*text = next;
 	*value = number;
 	return true;
-}
-
-bool brstack_starts_record(const char *text)
-{
-	if (!has_0x(text))
-		return false;
-	while (!ends_word(*text) && *text != '/' && *text != '(')
-		text++;
-	return !ends_word(*text) || (text[0] == ' ' && text[1] == '(');
 }
 
 /* Takes "(path)" or " (path+0x12)" if it is there. The path may hold spaces and parentheses. */
@@ -72,7 +63,6 @@ static bool take_file(const char **text, struct brstack_file *file)
 {
 	const char *open = *text + (**text == ' '), *close, *plus, *number;
 
-	*file = (struct brstack_file){};
 	if (*open != '(')
 		return true;
 	close = memmem(open, strnlen(open, PATH_MAX), ")/", 2);
@@ -86,6 +76,12 @@ static bool take_file(const char **text, struct brstack_file *file)
 	file->length = (file->has_offset ? plus : close) - file->path;
 	*text = close + 1;
 	return true;
+}
+
+static inline bool take_address(const char **text, u64 *address, struct brstack_file *file)
+{
+	*file = (struct brstack_file){};
+	return take_hex(text, address) && (**text == '/' || take_file(text, file));
 }
 
 /* Takes a field that is a dash or one of @letters, and returns it in capitals; or 0. */
@@ -166,10 +162,10 @@ const char *brstack_parse(const char **text, struct brstack_record *record)
 	struct pmudbg_branch *branch = &record->branch;
 
 	*branch = (struct pmudbg_branch){};
-	if (!take_hex(text, &branch->from) || !take_file(text, &record->from_file) || **text != '/')
+	if (!take_address(text, &branch->from, &record->from_file) || **text != '/')
 		return "its source is not a 64-bit hex address";
 	++*text;
-	if (!take_hex(text, &branch->to) || !take_file(text, &record->to_file) ||
+	if (!take_address(text, &branch->to, &record->to_file) ||
 	    (**text != '/' && !ends_word(**text)))
 		return "its target is not a 64-bit hex address";
 

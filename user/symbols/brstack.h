@@ -20,9 +20,6 @@ struct brstack_record {
 	bool has_flags;
 };
 
-/* Whether the word at @text is meant as a record: a 0x number and more. */
-bool brstack_starts_record(const char *text);
-
 /*
  * Parses the record at *@text, in the spelling of any perf since 4.4, and moves past
  * it. Returns NULL, or what is wrong with it.

@@ -86,7 +86,7 @@ static u64 got_slot(const struct image *image, u64 start, u64 end)
 }
 
 static void add_plt_entries(struct image *image, Elf *elf, const char *section_name,
-			    const struct symtab *slots)
+			    struct symtab *slots)
 {
 	GElf_Shdr plt;
 	size_t size;

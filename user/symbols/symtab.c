@@ -4,6 +4,7 @@
 
 /* kallsyms gives no sizes. No function is this long, but the gaps between modules are. */
 #define KERNEL_SYMBOL_REACH	(256 << 10)
+#define RECENT_SLOTS		4096
 
 struct symbol *symtab_add(struct symtab *table, u64 start, u64 end, const char *name)
 {
@@ -16,6 +17,8 @@ struct symbol *symtab_add(struct symtab *table, u64 start, u64 end, const char *
 	symbol->start = start;
 	symbol->end = end;
 	symbol->name = must(strndup(safe, length));
+	symbol->length = length;
+	symbol->is_plain = !strpbrk(safe, "\"\\");
 	free(safe);
 	return symbol;
 }
@@ -57,18 +60,36 @@ static int compare_symbols(const void *left, const void *right)
 
 void symtab_sort(struct symtab *table)
 {
-	if (table->count)
-		qsort(table->symbols, table->count, sizeof(*table->symbols), compare_symbols);
+	if (!table->count)
+		return;
+	qsort(table->symbols, table->count, sizeof(*table->symbols), compare_symbols);
+	table->recent = xcalloc(RECENT_SLOTS, sizeof(*table->recent));
 }
 
-const struct symbol *symtab_find(const struct symtab *table, u64 address)
+/* The last symbol that starts at or below @address, or else the first. */
+static u32 search(const struct symtab *table, u64 address)
 {
-	const struct symbol *symbol = table->symbols;
+	size_t found = 0;
+
+	for (size_t left = table->count; left > 1; left -= left / 2)
+		if (table->symbols[found + left / 2].start <= address)
+			found += left / 2;
+	return found;
+}
+
+const struct symbol *symtab_find(struct symtab *table, u64 address)
+{
+	const struct symbol *symbol;
+	u32 *recent;
 
 	if (!table->count)
 		return NULL;
-	for (size_t left = table->count; left > 1; left -= left / 2)
-		symbol += symbol[left / 2].start <= address ? left / 2 : 0;
+	recent = &table->recent[address / 16 % RECENT_SLOTS];
+	symbol = &table->symbols[*recent];
+	if (address < symbol->start || (*recent + 1 < table->count && symbol[1].start <= address)) {
+		*recent = search(table, address);
+		symbol = &table->symbols[*recent];
+	}
 	return symbol->start <= address && address < symbol->end ? symbol : NULL;
 }
 
@@ -77,4 +98,5 @@ void symtab_free(struct symtab *table)
 	for (size_t i = 0; i < table->count; i++)
 		free(table->symbols[i].name);
 	free(table->symbols);
+	free(table->recent);
 }

@@ -11,6 +11,8 @@
 struct symbol {
 	u64 start, end;
 	char *name;	/* already passed through printable() */
+	u16 length;
+	bool is_plain;	/* the name needs no escapes in JSON */
 	bool is_label;	/* it has no size, so its end is a guess */
 	bool is_global;
 };
@@ -18,6 +20,7 @@ struct symbol {
 struct symtab {
 	struct symbol *symbols;
 	size_t count;
+	u32 *recent;	/* by a hash of the address, where an earlier search ended */
 };
 
 /* The result lasts until the next addition. */
@@ -27,7 +30,7 @@ void symtab_add_kallsyms(struct symtab *table, const char *path);
 /* Call once, between the last addition and the first search. */
 void symtab_sort(struct symtab *table);
 /* The nearest symbol at or below @address if it reaches that far, or NULL. */
-const struct symbol *symtab_find(const struct symtab *table, u64 address);
+const struct symbol *symtab_find(struct symtab *table, u64 address);
 void symtab_free(struct symtab *table);
 
 #endif /* PMUDBG_SYMTAB_H */

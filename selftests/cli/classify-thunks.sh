@@ -1,0 +1,47 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Real runs of gcc's and clang's thunks fold into the branches of a build without any.
+. "$SELFTESTS/lib/tap.sh"
+
+# story PROGRAM OPTION...: each branch of main's loops that is not a direct jump.
+story() {
+	program=$1
+	shift
+	pmudbg classify --json --elf "$program" -j call,ind_call,ind_jmp,any_ret "$@" trace | jq -r '
+		select([.from_symbol, .to_symbol] | all(. and test("^(main|by_|often|seldom|__.*(_thunk|retp))")))
+		| "\(.type) \(.from_symbol) \(.to_symbol)"'
+}
+
+addresses() {
+	pmudbg classify --json --thunks --elf "$1" trace | jq -r '"\(.type) \(.from) \(.to)"'
+}
+
+for pair in thunk: thunk-inline: thunk-32:-32 thunk-clang:-clang thunk-clang-32:-clang-32; do
+	name=dispatch-${pair%:*}
+	plain=$FIXTURES/dispatch${pair#*:}
+	branch-trace 1024 truth "$plain" >trace
+	expected=$(story "$plain")
+	branch-trace 1024 truth "$FIXTURES/$name" >trace
+
+	like "$name: the plain build has indirect calls" "$expected" "^ind_call by_call often"
+	unlike "$name: thunks hide them" "$(story "$FIXTURES/$name")" "^ind_"
+	is "$name: folded" "$(story "$FIXTURES/$name" --thunks)" "$expected"
+	strip -o "$name" "$FIXTURES/$name"
+	is "$name: folded alike without symbols" "$(addresses "$name")" "$(addresses "$FIXTURES/$name")"
+done
+
+# Stacks this shallow cut thunks at both ends.
+for name in dispatch-thunk dispatch-thunk-inline; do
+	branch-trace 5 truth "$FIXTURES/$name" >trace
+	is "$name: a cut thunk is never given a wrong site" \
+		"$(story "$FIXTURES/$name" --thunks | awk '/^ind_/ { print $1, $2 }' | sort -u | xargs)" \
+		"ind_call by_call ind_jmp by_jump"
+done
+
+branch-trace 1024 truth "$FIXTURES/libc-tour" >trace
+libc=/lib/x86_64-linux-gnu/libc.so.6
+strip -R .note.gnu.build-id -R .gnu_debuglink -o libc.so.6 $libc
+run pmudbg classify --thunks --elf libc.so.6 trace
+like "the C library has indirect calls" "$out" "^ind_call"
+is "but no thunks are seen in it" "$(grep -c thunk run.out)" 0
+done_testing

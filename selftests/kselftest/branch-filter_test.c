@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+// test-machines: nehalem sandybridge haswell skylake sapphirerapids zen4
+/* Linux's own driver is the judge of every filter register value, and of every refusal. */
+#include "lib/branch-filter.h"
+#include "testlib.h"
+
+#define CPU	0
+
+static const struct machine {
+	const char *name;
+	enum pmudbg_lbr_map map;
+	u32 msr;
+} machines[] = {
+	{ "nehalem", PMUDBG_LBR_MAP_NHM, 0x1c8 },
+	{ "sandybridge", PMUDBG_LBR_MAP_SNB, 0x1c8 },
+	{ "haswell", PMUDBG_LBR_MAP_HSW, 0x1c8 },
+	{ "skylake", PMUDBG_LBR_MAP_HSW, 0x1c8 },
+	{ "sapphirerapids", PMUDBG_LBR_MAP_ARCH, 0x14ce },
+	{ "zen4", PMUDBG_LBR_MAP_AMD, 0xc000010e },
+};
+
+static const u64 type_words[] = {
+	PERF_SAMPLE_BRANCH_ANY, PERF_SAMPLE_BRANCH_ANY_CALL, PERF_SAMPLE_BRANCH_ANY_RETURN,
+	PERF_SAMPLE_BRANCH_IND_CALL, PERF_SAMPLE_BRANCH_IND_JUMP, PERF_SAMPLE_BRANCH_COND,
+	PERF_SAMPLE_BRANCH_CALL, PERF_SAMPLE_BRANCH_CALL_STACK,
+};
+
+static const u64 other_words[] = {
+	PERF_SAMPLE_BRANCH_ABORT_TX, PERF_SAMPLE_BRANCH_IN_TX, PERF_SAMPLE_BRANCH_NO_TX,
+	PERF_SAMPLE_BRANCH_HV, PERF_SAMPLE_BRANCH_NO_FLAGS, PERF_SAMPLE_BRANCH_NO_CYCLES,
+	PERF_SAMPLE_BRANCH_TYPE_SAVE, PERF_SAMPLE_BRANCH_HW_INDEX, PERF_SAMPLE_BRANCH_PRIV_SAVE,
+};
+
+FIXTURE(filter) {
+	const struct machine *machine;
+	int holder;
+};
+
+static int open_cycles(u64 branch_mask)
+{
+	return open_test_event(&(struct test_event){
+		.cpu = CPU, .period = 1000003, .branch_mask = branch_mask,
+	});
+}
+
+FIXTURE_SETUP(filter)
+{
+	NEED_MODEL();
+	for (size_t i = 0; i < ARRAY_SIZE(machines); i++)
+		if (!strcmp(machines[i].name, machine_name()))
+			self->machine = &machines[i];
+	SKIP_UNLESS(self->machine, "this machine has no LBR filter");
+
+	/* perf would otherwise claim and release the PMU for each event, which is slow. */
+	pin_to_cpu(CPU);
+	self->holder = open_cycles(0);
+	ASSERT_GE(self->holder, 0);
+}
+
+FIXTURE_TEARDOWN(filter)
+{
+	close(self->holder);
+}
+
+/* False if Linux refuses @filter. */
+static bool linux_value(const struct machine *machine, u64 filter, u64 *value)
+{
+	int fd;
+
+	/* A value left from the last event must not pass for this one's. */
+	model_write(CPU, machine->msr, machine->map == PMUDBG_LBR_MAP_ARCH ? 0 : 0x1ff);
+	fd = open_cycles(filter);
+	if (fd < 0)
+		return false;
+	*value = model_read(CPU, machine->msr);
+	close(fd);
+	return true;
+}
+
+static void compare(struct __test_metadata *_metadata, const struct machine *machine, u64 filter)
+{
+	char words[PMUDBG_FILTER_TEXT_MAX];
+	struct pmudbg_filter_plan plan;
+	const char *refusal = pmudbg_filter_plan(machine->map, filter, &plan);
+	u64 value = 0;
+	bool accepted = linux_value(machine, filter, &value);
+
+	pmudbg_filter_format(filter, words);
+	EXPECT_EQ(accepted, !refusal) TH_LOG("-j %s: %s", words, refusal ?: "accepted");
+	if (accepted) {
+		EXPECT_EQ(value, plan.value) TH_LOG("-j %s: Linux wrote %#llx", words, value);
+	}
+}
+
+static u64 types_numbered(unsigned int number)
+{
+	u64 filter = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(type_words); i++)
+		if (number & BIT(i))
+			filter |= type_words[i];
+	return filter;
+}
+
+TEST_F(filter, every_set_of_types_in_every_ring)
+{
+	for (unsigned int number = 1; number < BIT(ARRAY_SIZE(type_words)); number++)
+		for (u64 rings = 1; rings <= PMUDBG_FILTER_RINGS; rings++)
+			compare(_metadata, self->machine, types_numbered(number) | rings);
+}
+
+TEST_F(filter, the_other_words)
+{
+	for (size_t other = 0; other < ARRAY_SIZE(other_words); other++)
+		for (size_t type = 0; type < ARRAY_SIZE(type_words); type++)
+			compare(_metadata, self->machine,
+				other_words[other] | type_words[type] | PERF_SAMPLE_BRANCH_USER);
+	compare(_metadata, self->machine, PERF_SAMPLE_BRANCH_ABORT_TX | PMUDBG_FILTER_RINGS);
+}
+
+TEST_F(filter, what_perf_is_asked_for_records_all_that_is_kept)
+{
+	const struct machine *machine = self->machine;
+
+	for (size_t type = 0; type < ARRAY_SIZE(type_words); type++) {
+		u64 filter = type_words[type] | PERF_SAMPLE_BRANCH_NO_FLAGS | PERF_SAMPLE_BRANCH_USER;
+		u32 kept = pmudbg_filter_types(filter) & ~(BIT(PMUDBG_BR_UNKNOWN) | BIT(PMUDBG_BR_NONE));
+		u64 value = 0;
+
+		if (filter & PERF_SAMPLE_BRANCH_CALL_STACK)
+			continue;
+		ASSERT_TRUE(linux_value(machine, pmudbg_filter_for_perf(machine->map, filter, false),
+					&value));
+		EXPECT_EQ(kept, kept & pmudbg_filter_register_types(machine->map, value));
+	}
+}
+
+TEST_HARNESS_MAIN
