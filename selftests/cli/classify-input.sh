@@ -41,8 +41,8 @@ classify "$mixed" -j ANY,u
 is "-j any,u" "$types" "abort cond ret"
 classify "$mixed" -j any_call -j abort_tx
 is "-j twice" "$types" "syscall irq abort"
-classify "0x401000 (/lib/other.so)/0x40100e (/lib/other.so)/P/-/-/0 0x401005 (/a/tiny-program)/0x1 ([unknown])/P/-/-/0"
-is "records stay in the order given" "$(json .from | xargs)" "0x401000 0x401005"
+classify "0x401005(/a/tiny-program)/0x1([unknown])/P/-/-/0 0x401000(/other)/0x40100e(/other)/P/-/-/0"
+is "a record in another file" "$types" "ind_jmp unknown"
 
 classify "$(for _ in $(seq 3000); do printf '%s ' $ret; done)" --thunks
 is "a very deep stack" "$status $(json .type | uniq -c | xargs)" "0 3000 ret"

@@ -36,9 +36,12 @@ for fields in brstack ip,brstack comm,pid,tid,period,event,ip,sym,symoff,dso,brs
 	classify --elf "$pie" --elf $libc script.txt
 	gives "perf script -F $fields" pie.truth
 done
-perf script -i perf.data -F ip,dso,brstackoff >script.txt
-run pmudbg classify --json --elf "$pie" --elf $libc script.txt
-is "perf script -F dso,brstackoff" "$(json .type)" "$(cut -d' ' -f3 pie.truth)"
+
+# Newer perf's dsoff places a program without mmap events. ld makes offsets equal addresses.
+offset=0x$(nm "$pie" | sed -n 's/^0*\(.*\) T often$/\1/p')
+echo "0x5000 (/lib/a.so+0x10)/0x6000 (/x/dispatch+$offset)/P/-/-/0" >script.txt
+classify --elf "$pie" script.txt
+is "-F dsoff" "$(json .to_symbol)" often
 
 classify --elf "$pie" pie.trace
 is "a library's records are unknown, and none is lost" \

@@ -40,13 +40,13 @@ void fit_warn(struct program *program)
 
 static const char *why_absent(const struct programs *programs, const struct program *program)
 {
-	if (program->named)
-		return "it was mapped, but none of its branches were sampled";
-	if (programs->has_mappings)
-		return "no mmap event has its name or layout. Is it the program that was recorded?";
-	if (program->image->is_movable)
+	if (!programs->has_mappings && program->image->is_movable)
 		return "it is position-independent, so add --show-mmap-events to perf script";
-	return "it does not fit the recording. Is it the program that was recorded?";
+	if (!programs->has_mappings)
+		return "it does not fit the recording. Is it the program that was recorded?";
+	if (!program->named)
+		return "no mmap event has its name or layout. Is it the program that was recorded?";
+	return "it was mapped, but not sampled; if other programs ran too, add pid to perf script -F";
 }
 
 int fit_conclude(struct programs *programs, u64 records)
