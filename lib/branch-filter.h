@@ -14,7 +14,8 @@
 
 /* For messages. perf's words that select nothing, such as save_type, are accepted too. */
 #define PMUDBG_FILTER_WORDS \
-	"any, any_call, any_ret, ind_call, ind_jmp, cond, call, call_stack, abort_tx, in_tx, no_tx, u, k"
+	"any, any_call, any_ret, ind_call, ind_jmp, cond, call, call_stack, " \
+	"abort_tx, in_tx, no_tx, u, k"
 
 /* Room for every word, or every type's name, with commas and a NUL. */
 #define PMUDBG_FILTER_TEXT_MAX	160

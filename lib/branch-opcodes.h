@@ -39,18 +39,15 @@ struct opcode {
 #define MODRM_IMM32	OTHER(OP_MODRM | OP_SHRINKS, 4)
 #define PREFIX		OTHER(OP_PREFIX, 0)
 
-/* The six forms of add, or, adc and so on. */
-#define ARITHMETIC	MODRM, MODRM, MODRM, MODRM, IMM8, IMM32
-
 static const struct opcode opcodes[2 * MAP_0F] = {
-	[0x00] = ARITHMETIC, BARE, BARE,
-	[0x08] = ARITHMETIC, BARE, OTHER(OP_IRREGULAR, 0),
-	[0x10] = ARITHMETIC, BARE, BARE,
-	[0x18] = ARITHMETIC, BARE, BARE,
-	[0x20] = ARITHMETIC, PREFIX, BARE,
-	[0x28] = ARITHMETIC, PREFIX, BARE,
-	[0x30] = ARITHMETIC, PREFIX, BARE,
-	[0x38] = ARITHMETIC, PREFIX, BARE,
+	[0x00] = MODRM, MODRM, MODRM, MODRM, IMM8, IMM32, BARE, BARE,
+	[0x08] = MODRM, MODRM, MODRM, MODRM, IMM8, IMM32, BARE, OTHER(OP_IRREGULAR, 0),
+	[0x10] = MODRM, MODRM, MODRM, MODRM, IMM8, IMM32, BARE, BARE,
+	[0x18] = MODRM, MODRM, MODRM, MODRM, IMM8, IMM32, BARE, BARE,
+	[0x20] = MODRM, MODRM, MODRM, MODRM, IMM8, IMM32, PREFIX, BARE,
+	[0x28] = MODRM, MODRM, MODRM, MODRM, IMM8, IMM32, PREFIX, BARE,
+	[0x30] = MODRM, MODRM, MODRM, MODRM, IMM8, IMM32, PREFIX, BARE,
+	[0x38] = MODRM, MODRM, MODRM, MODRM, IMM8, IMM32, PREFIX, BARE,
 	[0x40 ... 0x4f] = OTHER(OP_IRREGULAR, 0),			/* REX, or inc and dec */
 	[0x50 ... 0x61] = BARE,
 	[0x62] = OTHER(OP_MODRM | OP_IRREGULAR, 0),			/* EVEX, or bound */
@@ -98,7 +95,7 @@ static const struct opcode opcodes[2 * MAP_0F] = {
 	[0xf1] = BRANCH(INT, 0, 0),
 	[0xf2 ... 0xf3] = PREFIX,
 	[0xf4 ... 0xf5] = BARE,
-	[0xf6] = OTHER(OP_MODRM | OP_IRREGULAR, 1),			/* only test has the immediate */
+	[0xf6] = OTHER(OP_MODRM | OP_IRREGULAR, 1),			/* test alone has an imm */
 	[0xf7] = OTHER(OP_MODRM | OP_IRREGULAR | OP_SHRINKS, 4),
 	[0xf8 ... 0xfd] = BARE,
 	[0xfe] = MODRM,
@@ -127,7 +124,7 @@ static const struct opcode opcodes[2 * MAP_0F] = {
 	[0x170 ... 0x173] = MODRM_IMM8,
 	[0x174 ... 0x176] = MODRM,
 	[0x177] = BARE,
-	[0x178] = OTHER(OP_MODRM | OP_IRREGULAR, 0),			/* vmread, extrq or insertq */
+	[0x178] = OTHER(OP_MODRM | OP_IRREGULAR, 0),			/* vmread, extrq, insertq */
 	[0x179 ... 0x17f] = MODRM,
 	[0x180 ... 0x18f] = REL32(COND),
 	[0x190 ... 0x19f] = MODRM,

@@ -10,7 +10,7 @@
 
 /* What is known about the text at a record's source. */
 enum pmudbg_text_flags {
-	PMUDBG_TEXT_32BIT	= 1 << 0,	/* user text is 32-bit code; the kernel's never is */
+	PMUDBG_TEXT_32BIT	= 1 << 0,	/* the task is 32-bit; the kernel never is */
 	PMUDBG_TEXT_FUSED	= 1 << 1,	/* AMD: from may name the first of a fused pair */
 	PMUDBG_TEXT_PATCHED	= 1 << 2,	/* from a file that the kernel patches at boot */
 };

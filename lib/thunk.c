@@ -103,7 +103,8 @@ static bool is_bare_thunk(const struct stack *stack, const struct pmudbg_branch 
 		return false;
 	/* Any function may have two rets in a row, so the thunks' alignment counts too. */
 	if (exit->type == PMUDBG_BR_RET)
-		return (code[0] == INT3 || code[0] == 0xf6) && code[2] == INT3 && !(exit->from % 32);
+		return (code[0] == INT3 || code[0] == 0xf6) && code[2] == INT3 &&
+		       !(exit->from % 32);
 
 	length = pmudbg_insn_decode(code + 1, sizeof(code) - 2, true).length;
 	return code[0] == INT3 && length && code[1 + length] == INT3;

@@ -47,7 +47,8 @@ static size_t run_zydis(const struct workload *work)
 
 	ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, true);
 	for (size_t i = 0; i < work->count; i++) {
-		ZydisDecoderDecodeInstruction(&decoder, NULL, work->branches[i], PMUDBG_INSN_MAX, &insn);
+		ZydisDecoderDecodeInstruction(&decoder, NULL, work->branches[i],
+					      PMUDBG_INSN_MAX, &insn);
 		sum += insn.length;
 	}
 	return sum;
@@ -88,7 +89,8 @@ static int measure(struct image *image)
 	if (problem)
 		return fail("%s: %s", image->path, problem);
 
-	printf("%-36s %9zu %9.2f %9.2f %6.1fx\n", image->path, work.count, ours, zydis, zydis / ours);
+	printf("%-36s %9zu %9.2f %9.2f %6.1fx\n", image->path, work.count, ours, zydis,
+	       zydis / ours);
 	return 0;
 }
 

@@ -11,7 +11,8 @@ static inline ZydisDecoder oracle_decoder(bool is64)
 {
 	ZydisDecoder decoder;
 
-	ZydisDecoderInit(&decoder, is64 ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LONG_COMPAT_32,
+	ZydisDecoderInit(&decoder,
+			 is64 ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LONG_COMPAT_32,
 			 is64 ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
 	return decoder;
 }
@@ -21,7 +22,8 @@ static inline bool oracle_decode(const ZydisDecoder *decoder, const u8 *text, si
 				 ZydisDecodedInstruction *insn)
 {
 	return ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(decoder, NULL, text, size, insn)) &&
-	       insn->meta.isa_ext != ZYDIS_ISA_EXT_KNC && insn->meta.isa_ext != ZYDIS_ISA_EXT_KNCE &&
+	       insn->meta.isa_ext != ZYDIS_ISA_EXT_KNC &&
+	       insn->meta.isa_ext != ZYDIS_ISA_EXT_KNCE &&
 	       insn->meta.isa_ext != ZYDIS_ISA_EXT_KNCV;
 }
 
@@ -58,7 +60,8 @@ static inline enum pmudbg_branch_type oracle_type(const ZydisDecodedInstruction 
 	case ZYDIS_MNEMONIC_XEND:
 		return PMUDBG_BR_NONE;
 	default:
-		return insn->meta.category == ZYDIS_CATEGORY_COND_BR ? PMUDBG_BR_COND : PMUDBG_BR_NONE;
+		return insn->meta.category == ZYDIS_CATEGORY_COND_BR ? PMUDBG_BR_COND :
+								       PMUDBG_BR_NONE;
 	}
 }
 
@@ -68,9 +71,14 @@ static inline bool oracle_predates(const u8 *text, size_t size, bool is64)
 	static const char prefixes[] = "\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3";
 	bool rep = false;
 
-	for (; size && ((*text & 0xf0) == 0x40 || (*text && strchr(prefixes, *text))); text++, size--)
+	for (; is64 && size; text++, size--) {
+		if (*text == 0xd5 || (rep && size >= 3 && !memcmp(text, "\x0f\x01\xca", 3)))
+			return true;
+		if ((*text & 0xf0) != 0x40 && !memchr(prefixes, *text, strlen(prefixes)))
+			break;
 		rep |= *text == 0xf2 || *text == 0xf3;
-	return is64 && size && (*text == 0xd5 || (rep && size >= 3 && !memcmp(text, "\x0f\x01\xca", 3)));
+	}
+	return false;
 }
 
 /* NULL, or how the classifier differs from Zydis. Zydis's length, or 0, goes to @length. */
@@ -103,7 +111,9 @@ static inline const char *oracle_compare(const u8 *text, size_t size, bool is64,
 	target = address + insn.length + insn.raw.imm[0].value.s;
 	if (!is64)
 		target &= GENMASK_ULL(insn.raw.imm[0].size == 16 ? 15 : 31, 0);
-	return ours.target && pmudbg_insn_target(ours, text, address, is64) != target ? "target" : NULL;
+	if (ours.target && pmudbg_insn_target(ours, text, address, is64) != target)
+		return "target";
+	return NULL;
 }
 
 #endif /* SELFTESTS_ORACLE_H */

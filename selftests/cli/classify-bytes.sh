@@ -12,7 +12,7 @@ bytes() {
 
 bytes '3e ff e0\nc5f877\ne8 00\ne8 00 00 00 00\n'
 is "one type a line" "$status $types" "0 ind_jmp none unknown zero_call"
-bytes 'FF D0\r\n\n0xff, 0xd0,\n\\xff\\xd0 # call\n# a comment\n\tffd0 9090909090909090909090909090909090'
+bytes 'FF D0\r\n\n0xff, 0xd0,\n\\xff\\xd0 # call\n# a comment\n\tffd0'"$(printf %040d 0)"
 is "however the hex is written" "$status $types" "0 ind_call ind_call ind_call ind_call"
 bytes '48 c3\nce\n'
 is "64-bit by default" "$types" "ret none"

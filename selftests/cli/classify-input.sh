@@ -16,7 +16,8 @@ classify() {
 }
 
 for line in "$call" "$call/P/-/-" "$call/-/-/-/0 " "$call/M/-/-/7/" "$call/P/-/-/7/CALL" \
-	"$call/P/-/-/0//-" "$call/PN/-/-/1/CALL/NON_SPEC_CORRECT_PATH" "\t0X401000/0X40100E/p/-/-/1\r" \
+	"$call/P/-/-/0//-" "$call/PN/-/-/1/CALL/NON_SPEC_CORRECT_PATH" \
+	"\t0X401000/0X40100E/p/-/-/1\r" \
 	"0x401000(/a b/tiny-program)/0x40100e(/a b/tiny-program)/P/-/-/0" \
 	"0x401000 (/a/tiny-program+0x1000)/0x40100e (/a/tiny-program+0x100e)/P/-/-/0//-" \
 	"  tiny 12 [003] 1.5: 100 cpu/event=0xc4/u: 401005 a::b(int) (/a) $call/P/-/-/0 insn: c3" \
@@ -26,11 +27,13 @@ for line in "$call" "$call/P/-/-" "$call/-/-/-/0 " "$call/M/-/-/7/" "$call/P/-/-
 done
 
 classify "$call/M/X/-/7/RET/SPEC_WRONG_PATH"
-is "all of a record" "$(json '[.from, .to, .hw_type, .cycles, .flags, .from_symbol, .to_symbol]')" \
-	'["0x401000","0x40100e","ret",7,["mispredicted","in_tx","wrong_path","disagree"],"_start","leaf"]'
+is "all of a record" "$(json '[.from, .to, .hw_type, .cycles, .from_symbol, .to_symbol]')" \
+	'["0x401000","0x40100e","ret",7,"_start","leaf"]'
+flags="mispredicted in_tx wrong_path disagree"
+is "its flags" "$(json '.flags | join(" ")')" "$flags"
 run pmudbg classify --elf "$program" input
 is "as text" "$out" \
-	"call      0x401000 <_start> -> 0x40100e <leaf>  cycles=7  mispredicted in_tx wrong_path disagree hw_type=ret"
+	"call      0x401000 <_start> -> 0x40100e <leaf>  cycles=7  $flags hw_type=ret"
 
 entry=0xffffffff81e00000
 mixed="0x40100c/$entry/P/-/-/0 0x401005/$entry/-/-/-/0 $entry/0x401005/P/-/-/0/ERET"
@@ -41,7 +44,7 @@ classify "$mixed" -j ANY,u
 is "-j any,u" "$types" "abort cond ret"
 classify "$mixed" -j any_call -j abort_tx
 is "-j twice" "$types" "syscall irq abort"
-classify "0x401005(/a/tiny-program)/0x1([unknown])/P/-/-/0 0x401000(/other)/0x40100e(/other)/P/-/-/0"
+classify "0x401005(/a/tiny-program)/0x1([unknown])/P/-/-/0 0x401000(/b)/0x40100e(/b)/P/-/-/0"
 is "a record in another file" "$types" "ind_jmp unknown"
 
 classify "$(for _ in $(seq 3000); do printf '%s ' $ret; done)" --thunks
@@ -64,6 +67,7 @@ bad "a lost space" "$ret/$ret" "runs into"
 bad "brstacksym" "main+0x1/leaf+0x0/P/-/-/0" "not brstacksym"
 bad "a cut event" "PERF_RECORD_MMAP2 1/1: [0x4" "MMAP2 event is cut short"
 bad "UTF-16" "0\\0000x\\0000" "not ASCII or UTF-8"
+bad "old line ends" "$ret\r$ret" "CR with no LF"
 bad "escapes stay text" "\\033[2J" 'x1b\[2J'
 bad "a huge line" "$(head -c 1100000 /dev/zero | tr '\0' x)" "longer than 1 MiB"
 classify "$ret\n$(yes nonsense | head -n 100)"
@@ -79,13 +83,14 @@ classify "$ret" -j stack,cond
 like "an impossible filter" "$status $err" "^2 .*call_stack"
 
 program=$FIXTURES/tiny-kernel
-kernel="PERF_RECORD_MMAP -1/0: [0xffffffff9a000000(0x1000) @ 0xffffffff9a000000]: x [kernel.kallsyms]_text"
-classify "$kernel\n0xffffffff9a000000/0xffffffff9a00000e/P/-/-/0 0xffffffff9a000000/$entry/P/-/-/0"
+text=0xffffffff9a000000
+kernel="PERF_RECORD_MMAP -1/0: [$text(0x1000) @ $text]: x [kernel.kallsyms]_text"
+classify "$kernel\n$text/0xffffffff9a00000e/P/-/-/0 $text/$entry/P/-/-/0"
 is "a kernel that KASLR has moved" "$status$err $types" "0 call irq"
 
-head -c 4100 "$FIXTURES/tiny-program" >cut
+head -c 4100 "$FIXTURES/tiny-program" >short
 objcopy --only-keep-debug "$FIXTURES/dispatch" debug
-for program in missing input cut debug .; do
+for program in missing input short debug .; do
 	classify "$ret"
 	like "--elf $program" "$status $err" "^2 pmudbg: cannot use $program: ."
 done

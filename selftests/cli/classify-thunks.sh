@@ -7,9 +7,10 @@
 story() {
 	program=$1
 	shift
-	pmudbg classify --json --elf "$program" -j call,ind_call,ind_jmp,any_ret "$@" trace | jq -r '
-		select([.from_symbol, .to_symbol] | all(. and test("^(main|by_|often|seldom|__.*(_thunk|retp))")))
-		| "\(.type) \(.from_symbol) \(.to_symbol)"'
+	pmudbg classify --json --elf "$program" -j call,ind_call,ind_jmp,any_ret "$@" trace |
+		jq -r --arg ours '^(main|by_|often|seldom|__.*(_thunk|retp))' '
+			select([.from_symbol, .to_symbol] | all(. and test($ours)))
+			| "\(.type) \(.from_symbol) \(.to_symbol)"'
 }
 
 addresses() {
@@ -27,15 +28,14 @@ for pair in thunk: thunk-inline: thunk-32:-32 thunk-clang:-clang thunk-clang-32:
 	unlike "$name: thunks hide them" "$(story "$FIXTURES/$name")" "^ind_"
 	is "$name: folded" "$(story "$FIXTURES/$name" --thunks)" "$expected"
 	strip -o "$name" "$FIXTURES/$name"
-	is "$name: folded alike without symbols" "$(addresses "$name")" "$(addresses "$FIXTURES/$name")"
+	is "$name: stripped" "$(addresses "$name")" "$(addresses "$FIXTURES/$name")"
 done
 
 # Stacks this shallow cut thunks at both ends.
 for name in dispatch-thunk dispatch-thunk-inline; do
 	branch-trace 5 truth "$FIXTURES/$name" >trace
-	is "$name: a cut thunk is never given a wrong site" \
-		"$(story "$FIXTURES/$name" --thunks | awk '/^ind_/ { print $1, $2 }' | sort -u | xargs)" \
-		"ind_call by_call ind_jmp by_jump"
+	sites=$(story "$FIXTURES/$name" --thunks | awk '/^ind_/ { print $1, $2 }' | sort -u | xargs)
+	is "$name: a cut thunk gets no wrong site" "$sites" "ind_call by_call ind_jmp by_jump"
 done
 
 branch-trace 1024 truth "$FIXTURES/libc-tour" >trace

@@ -80,20 +80,21 @@ like "a renamed file is recognised" "$status $(grep -c ind_call got) $err" "^0 8
 sed 's|08:01 7 0|<0123abcd>|' pie.trace >script.txt
 classify --elf "$pie" script.txt
 like "another build id" "$status $err" "^1 .*another build id"
-sed "/dispatch\$/s|08:01 7 0|<$(readelf -n "$pie" | sed -n 's/.*Build ID: //p')>|" pie.trace >script.txt
+build_id=$(readelf -n "$pie" | sed -n 's/.*Build ID: //p')
+sed "/dispatch\$/s|08:01 7 0|<$build_id>|" pie.trace >script.txt
 classify --elf renamed --elf $libc script.txt
 gives "the right build id, under any name" pie.truth
 
 # The summary
 line=$(grep -n 'the indirect call' "$SRCTREE/selftests/fixtures/dispatch.c" | cut -d: -f1)
-for program in "$pie" "$FIXTURES/dispatch-clang"; do
-	branch-trace 32 truth "$program" >trace
-	run pmudbg classify --summary --json --elf "$program" trace
-	is "${program##*/}: sites in order" "$(json '[.sites[] | "\(.symbol) \(.count)"] | join(",")')" \
+for program in dispatch dispatch-clang; do
+	branch-trace 32 truth "$FIXTURES/$program" >trace
+	run pmudbg classify --summary --json --elf "$FIXTURES/$program" trace
+	is "$program: sites in order" "$(json '[.sites[] | "\(.symbol) \(.count)"] | join(",")')" \
 		"by_call 8,by_jump 4,getpid@plt 1,kill@plt 1"
-	is "${program##*/}: targets and shares" "$(json '[.sites[0].targets[] | .symbol, .share]')" \
+	is "$program: targets and shares" "$(json '[.sites[0].targets[] | .symbol, .share]')" \
 		'["often",0.75,"seldom",0.25]'
-	like "${program##*/}: source line" "$(json '.sites[0].source')" "/dispatch.c:$line\$"
+	like "$program: source line" "$(json '.sites[0].source')" "/dispatch.c:$line\$"
 done
 run pmudbg classify --summary --elf "$pie" pie.trace
 like "as text" "$out" "57.1% +8 .* ind_call +by_call\+0x[0-9a-f]+ +dispatch.c:$line"

@@ -31,10 +31,7 @@ static const u64 other_words[] = {
 	PERF_SAMPLE_BRANCH_TYPE_SAVE, PERF_SAMPLE_BRANCH_HW_INDEX, PERF_SAMPLE_BRANCH_PRIV_SAVE,
 };
 
-FIXTURE(filter) {
-	const struct machine *machine;
-	int holder;
-};
+static const struct machine *machine;
 
 static int open_cycles(u64 branch_mask)
 {
@@ -43,27 +40,23 @@ static int open_cycles(u64 branch_mask)
 	});
 }
 
-FIXTURE_SETUP(filter)
+/* The event stays open, or perf would claim and release the PMU for each of the others. */
+static bool set_up(void)
 {
-	NEED_MODEL();
-	for (size_t i = 0; i < ARRAY_SIZE(machines); i++)
+	for (size_t i = 0; on_model() && i < ARRAY_SIZE(machines); i++)
 		if (!strcmp(machines[i].name, machine_name()))
-			self->machine = &machines[i];
-	SKIP_UNLESS(self->machine, "this machine has no LBR filter");
-
-	/* perf would otherwise claim and release the PMU for each event, which is slow. */
-	pin_to_cpu(CPU);
-	self->holder = open_cycles(0);
-	ASSERT_GE(self->holder, 0);
+			machine = &machines[i];
+	if (machine) {
+		pin_to_cpu(CPU);
+		open_cycles(0);
+	}
+	return machine;
 }
 
-FIXTURE_TEARDOWN(filter)
-{
-	close(self->holder);
-}
+#define SET_UP()	SKIP_UNLESS(set_up(), "needs a modelled LBR with a filter")
 
 /* False if Linux refuses @filter. */
-static bool linux_value(const struct machine *machine, u64 filter, u64 *value)
+static bool linux_value(u64 filter, u64 *value)
 {
 	int fd;
 
@@ -77,19 +70,19 @@ static bool linux_value(const struct machine *machine, u64 filter, u64 *value)
 	return true;
 }
 
-static void compare(struct __test_metadata *_metadata, const struct machine *machine, u64 filter)
+static void compare(struct __test_metadata *_metadata, u64 filter)
 {
 	char words[PMUDBG_FILTER_TEXT_MAX];
 	struct pmudbg_filter_plan plan;
 	const char *refusal = pmudbg_filter_plan(machine->map, filter, &plan);
 	u64 value = 0;
-	bool accepted = linux_value(machine, filter, &value);
+	bool accepted = linux_value(filter, &value);
 
 	pmudbg_filter_format(filter, words);
 	EXPECT_EQ(accepted, !refusal) TH_LOG("-j %s: %s", words, refusal ?: "accepted");
-	if (accepted) {
-		EXPECT_EQ(value, plan.value) TH_LOG("-j %s: Linux wrote %#llx", words, value);
-	}
+	if (!accepted)
+		return;
+	EXPECT_EQ(value, plan.value) TH_LOG("-j %s: Linux wrote %#llx", words, value);
 }
 
 static u64 types_numbered(unsigned int number)
@@ -102,35 +95,35 @@ static u64 types_numbered(unsigned int number)
 	return filter;
 }
 
-TEST_F(filter, every_set_of_types_in_every_ring)
+TEST(every_set_of_types_in_every_ring)
 {
+	SET_UP();
 	for (unsigned int number = 1; number < BIT(ARRAY_SIZE(type_words)); number++)
 		for (u64 rings = 1; rings <= PMUDBG_FILTER_RINGS; rings++)
-			compare(_metadata, self->machine, types_numbered(number) | rings);
+			compare(_metadata, types_numbered(number) | rings);
 }
 
-TEST_F(filter, the_other_words)
+TEST(the_other_words)
 {
+	SET_UP();
 	for (size_t other = 0; other < ARRAY_SIZE(other_words); other++)
 		for (size_t type = 0; type < ARRAY_SIZE(type_words); type++)
-			compare(_metadata, self->machine,
+			compare(_metadata,
 				other_words[other] | type_words[type] | PERF_SAMPLE_BRANCH_USER);
-	compare(_metadata, self->machine, PERF_SAMPLE_BRANCH_ABORT_TX | PMUDBG_FILTER_RINGS);
+	compare(_metadata, PERF_SAMPLE_BRANCH_ABORT_TX | PMUDBG_FILTER_RINGS);
 }
 
-TEST_F(filter, what_perf_is_asked_for_records_all_that_is_kept)
+TEST(what_perf_is_asked_for_records_all_that_is_kept)
 {
-	const struct machine *machine = self->machine;
-
+	SET_UP();
 	for (size_t type = 0; type < ARRAY_SIZE(type_words); type++) {
-		u64 filter = type_words[type] | PERF_SAMPLE_BRANCH_NO_FLAGS | PERF_SAMPLE_BRANCH_USER;
-		u32 kept = pmudbg_filter_types(filter) & ~(BIT(PMUDBG_BR_UNKNOWN) | BIT(PMUDBG_BR_NONE));
-		u64 value = 0;
+		u64 filter = type_words[type] | PERF_SAMPLE_BRANCH_NO_FLAGS | PMUDBG_FILTER_RINGS;
+		u64 asked = pmudbg_filter_for_perf(machine->map, filter, false), value = 0;
+		u32 kept = pmudbg_filter_types(filter) & -BIT(PMUDBG_BR_COND);	/* real types */
 
 		if (filter & PERF_SAMPLE_BRANCH_CALL_STACK)
 			continue;
-		ASSERT_TRUE(linux_value(machine, pmudbg_filter_for_perf(machine->map, filter, false),
-					&value));
+		ASSERT_TRUE(linux_value(asked, &value));
 		EXPECT_EQ(kept, kept & pmudbg_filter_register_types(machine->map, value));
 	}
 }

@@ -73,7 +73,8 @@ TEST(cases_from_the_manuals)
 				TH_LOG("%s", c->name);
 		}
 		for (size_t cut = 0; cut < c->size; cut++) {
-			EXPECT_EQ(PMUDBG_BR_UNKNOWN, decode_exactly(c->bytes, cut, c->mode == 64).type)
+			EXPECT_EQ(PMUDBG_BR_UNKNOWN,
+				  decode_exactly(c->bytes, cut, c->mode == 64).type)
 				TH_LOG("%s, cut to %zu", c->name, cut);
 		}
 	}

@@ -20,7 +20,7 @@ static u64 filter(const char *words)
 
 static bool keeps(const char *words, u64 from, u64 to, u32 flags)
 {
-	struct pmudbg_branch branch = { .from = from, .to = to, .flags = flags, .type = PMUDBG_BR_RET };
+	struct pmudbg_branch branch = { from, to, .flags = flags, .type = PMUDBG_BR_RET };
 
 	return pmudbg_filter_match(filter(words), &branch);
 }
@@ -65,9 +65,10 @@ TEST(types_of_each_word)
 		{ "abort_tx", "abort" },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
-		EXPECT_STREQ(cases[i][1],
-			     pmudbg_filter_format_types(pmudbg_filter_types(filter(cases[i][0])), text));
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		pmudbg_filter_format_types(pmudbg_filter_types(filter(cases[i][0])), text);
+		EXPECT_STREQ(cases[i][1], text);
+	}
 	EXPECT_EQ(BIT(__PMUDBG_BR_MAX) - 1, pmudbg_filter_types(filter("any")));
 }
 
@@ -120,9 +121,12 @@ TEST(what_is_left_to_software)
 
 TEST(thunks_and_aborts_need_every_branch)
 {
-	EXPECT_EQ(filter("any,u"), pmudbg_filter_for_perf(PMUDBG_LBR_MAP_HSW, filter("ind_jmp,u"), true));
-	EXPECT_EQ(filter("any"), pmudbg_filter_for_perf(PMUDBG_LBR_MAP_HSW, filter("abort_tx"), false));
-	EXPECT_EQ(filter("cond"), pmudbg_filter_for_perf(PMUDBG_LBR_MAP_AMD, filter("cond,no_tx"), false));
+	EXPECT_EQ(filter("any,u"),
+		  pmudbg_filter_for_perf(PMUDBG_LBR_MAP_HSW, filter("ind_jmp,u"), true));
+	EXPECT_EQ(filter("any"),
+		  pmudbg_filter_for_perf(PMUDBG_LBR_MAP_HSW, filter("abort_tx"), false));
+	EXPECT_EQ(filter("cond"),
+		  pmudbg_filter_for_perf(PMUDBG_LBR_MAP_AMD, filter("cond,no_tx"), false));
 }
 
 TEST(registers_turn_back_into_words)
@@ -142,14 +146,15 @@ TEST(registers_turn_back_into_words)
 		{ PMUDBG_LBR_MAP_AMD, 0x1f4, "call,u,k", true },
 		{ PMUDBG_LBR_MAP_ARCH, 0x40005, "ind_jmp,u", true },
 		{ PMUDBG_LBR_MAP_ARCH, 0x7f0002, "any,k", true },
-		{ PMUDBG_LBR_MAP_ARCH, 0x30005, "cond,u", false },	/* direct jumps have no word */
+		{ PMUDBG_LBR_MAP_ARCH, 0x30005, "cond,u", false },	/* jmp has no word */
 		{ PMUDBG_LBR_MAP_HSW, 0x1fd, "u", false },		/* this records nothing */
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		u64 mask;
 
-		EXPECT_EQ(cases[i].exact, pmudbg_filter_from_register(cases[i].map, cases[i].value, &mask))
+		EXPECT_EQ(cases[i].exact,
+			  pmudbg_filter_from_register(cases[i].map, cases[i].value, &mask))
 			TH_LOG("%#llx", cases[i].value);
 		EXPECT_STREQ(cases[i].words, pmudbg_filter_format(mask, text));
 	}

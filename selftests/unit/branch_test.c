@@ -49,7 +49,8 @@ static const struct record_case {
 	{ "a hidden target", USER, 0, TEXT(CALL_16), IS(CALL) },
 	{ "a hidden source", 0, USER, TEXT(CALL_16), IS(UNKNOWN) },
 
-	{ "a 32-bit task", USER, USER, TEXT("\x48\xc3"), IS(NONE), .text_flags = PMUDBG_TEXT_32BIT },
+	{ "a 32-bit task", USER, USER, TEXT("\x48\xc3"), IS(NONE),
+	  .text_flags = PMUDBG_TEXT_32BIT },
 	{ "the kernel under it", KERNEL, USER, TEXT("\x48\xcf"), IS(IRET),
 	  .text_flags = PMUDBG_TEXT_32BIT },
 	{ "its addresses wrap", 0xfffffff0, 5, TEXT(CALL_16), IS(CALL),
@@ -62,11 +63,14 @@ static const struct record_case {
 	{ "a pair cut short", USER, USER + 21, TEXT("\x48\x39\xc3\x75"), IS(NONE), AMD },
 
 	{ "hardware agrees", USER, USER + 21, TEXT(CALL_16), IS(CALL), HW(CALL) },
-	{ "on a zero-length call too", USER, USER + 5, TEXT("\xe8\0\0\0\0"), IS(ZERO_CALL), HW(CALL) },
+	{ "on a zero-length call too", USER, USER + 5, TEXT("\xe8\0\0\0\0"), IS(ZERO_CALL),
+	  HW(CALL) },
 	{ "hardware alone", USER, USER + 21, IS(IND_JMP), HW(IND_JMP) },
 	{ "hardware and a hidden source", 0, 0, IS(RET), HW(RET) },
-	{ "hardware disagrees", USER, USER + 21, TEXT(CALL_16), IS(CALL), HW(RET), GAINS(DISAGREE) },
-	{ "hardware saw no interrupt", KERNEL, KERNEL, TEXT(NOP), IS(NONE), HW(JMP), GAINS(DISAGREE) },
+	{ "hardware disagrees", USER, USER + 21, TEXT(CALL_16), IS(CALL), HW(RET),
+	  GAINS(DISAGREE) },
+	{ "hardware saw no interrupt", KERNEL, KERNEL, TEXT(NOP), IS(NONE), HW(JMP),
+	  GAINS(DISAGREE) },
 };
 
 TEST(records)
@@ -86,7 +90,7 @@ TEST(records)
 TEST(architectural_types)
 {
 	static const char *const names[] = {
-		"cond", "ind_jmp", "jmp", "ind_call", "call", "ret", "unknown", "unknown", "unknown",
+		"cond", "ind_jmp", "jmp", "ind_call", "call", "ret", "unknown", "unknown",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
@@ -95,7 +99,8 @@ TEST(architectural_types)
 
 TEST(flag_names_follow_the_protocol)
 {
-	EXPECT_STREQ("mispredicted", pmudbg_branch_flag_name(__builtin_ctz(PMUDBG_BR_F_MISPREDICTED)));
+	EXPECT_STREQ("mispredicted",
+		     pmudbg_branch_flag_name(__builtin_ctz(PMUDBG_BR_F_MISPREDICTED)));
 	EXPECT_STREQ("wrong_path", pmudbg_branch_flag_name(__builtin_ctz(PMUDBG_BR_F_WRONG_PATH)));
 	EXPECT_STREQ("thunk", pmudbg_branch_flag_name(__builtin_ctz(PMUDBG_BR_F_THUNK)));
 	EXPECT_EQ(NULL, pmudbg_branch_flag_name(31));

@@ -71,7 +71,8 @@ TEST(kallsyms)
 	FILE *file = fopen("kallsyms", "w");
 	struct symtab table = {};
 
-	fputs("0000000000000000 T hidden\nffffffff81000000 T _stext\nffffffff81000000 T startup_64\n"
+	fputs("0000000000000000 T hidden\nffffffff81000000 T _stext\n"
+	      "ffffffff81000000 T startup_64\n"
 	      "ffffffff81000100 D data\nffffffffc0000000 t probe\t[module]\n", file);
 	fclose(file);
 	symtab_add_kallsyms(&table, "kallsyms");
@@ -119,7 +120,8 @@ TEST(any_symbol_stays_text_in_json)
 TEST(brstack_text_reads_back)
 {
 	const struct pmudbg_branch branch = {
-		.from = 0x401000, .to = 0xffffffff81000000, .cycles = 65535, .type = PMUDBG_BR_IND_JMP,
+		.from = 0x401000, .to = 0xffffffff81000000, .cycles = 65535,
+		.type = PMUDBG_BR_IND_JMP,
 		.flags = PMUDBG_BR_F_MISPREDICTED | PMUDBG_BR_F_IN_TX | PMUDBG_BR_F_WRONG_PATH,
 	};
 	char line[256];
@@ -129,9 +131,9 @@ TEST(brstack_text_reads_back)
 
 	brstack_print_sample(0x401020, &branch, 1, out);
 	fclose(out);
-	EXPECT_STREQ("           401020 0x401000/0xffffffff81000000/M/X/-/65535/IND/SPEC_WRONG_PATH \n",
-		     line);
-	text = strstr(line, "0x");
+	EXPECT_STREQ("401020", strtok(line, " \n"));
+	text = strtok(NULL, " \n");
+	ASSERT_STREQ("0x401000/0xffffffff81000000/M/X/-/65535/IND/SPEC_WRONG_PATH", text);
 	ASSERT_EQ(NULL, brstack_parse(&text, &record));
 	EXPECT_EQ(branch.to, record.branch.to);
 	EXPECT_EQ(branch.flags, record.branch.flags);

@@ -57,7 +57,8 @@ static size_t read_memory(void *context, u64 address, u8 *buffer, size_t size)
 static unsigned int fold(bool readable)
 {
 	for (unsigned int i = 0; i < count; i++)
-		pmudbg_branch_classify(&stack[i], memory + (stack[i].from - base), PMUDBG_INSN_MAX, 0);
+		pmudbg_branch_classify(&stack[i], memory + (stack[i].from - base),
+				       PMUDBG_INSN_MAX, 0);
 	return pmudbg_thunks_fold(stack, count, &(struct pmudbg_thunk_text){
 		.read = read_memory, .context = readable ? NULL : memory,
 	});

@@ -54,10 +54,8 @@ int classify_bytes(const struct classify_options *options, struct lines *in, FIL
 
 	while (!ferror_unlocked(out) && (line = lines_next(in))) {
 		struct instruction insn = {};
-		const char *problem = parse_hex(line, &insn), *type;
+		const char *problem = line_defect(in, line) ?: parse_hex(line, &insn), *type;
 
-		if (strlen(line) != in->length)
-			problem = "this is not ASCII or UTF-8 text; write the bytes in hex";
 		/* It still gets an answer, so that later answers stay beside their lines. */
 		if (problem) {
 			report_bad_line(in, &bad_lines, problem);

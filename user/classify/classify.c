@@ -15,6 +15,17 @@ enum {
 	OPT_MODE,
 };
 
+const char *line_defect(const struct lines *in, const char *line)
+{
+	size_t plain = strchrnul(line, '\r') - line;
+
+	if (plain < in->length && line[plain])
+		return "it has a CR with no LF; convert the line ends with tr '\\r' '\\n'";
+	if (plain < in->length)
+		return "this is not ASCII or UTF-8 text";
+	return in->cut ? "it is longer than 1 MiB" : NULL;
+}
+
 void report_bad_line(const struct lines *in, unsigned long *count, const char *problem)
 {
 	if (++*count <= BAD_LINES_SHOWN)
@@ -27,11 +38,11 @@ static int check_options(struct classify_options *options, const char *mode)
 {
 	if (options->bytes && (options->elf_count || options->filter || options->thunks ||
 			       options->summary))
-		return fail("--bytes types single instructions; drop --elf, -j, --thunks and --summary");
+		return fail("--bytes reads no recording; drop --elf, -j, --thunks and --summary");
 	if (!options->bytes && !options->elf_count)
-		return fail("name the recorded program with --elf FILE, or give --bytes for instructions in hex");
+		return fail("name the recorded program with --elf FILE, or give --bytes for hex");
 	if (mode && !options->bytes)
-		return fail("--mode goes with --bytes; an ELF file says itself whether it is 32-bit");
+		return fail("--mode goes with --bytes; an ELF file has its own");
 	if (mode && strcmp(mode, "32") && strcmp(mode, "64"))
 		return fail("--mode takes 32 or 64, not '%s'", mode);
 
@@ -104,13 +115,13 @@ const struct command classify_command = {
 		{ OPT_ELF, "elf", "FILE", "the recorded program; repeat it for libraries" },
 		{ 'j', "branch-filter", "FILTER", "keep only these branches, as in perf record" },
 		{ OPT_THUNKS, "thunks", NULL, "fold retpolines and return thunks" },
-		{ OPT_SUMMARY, "summary", NULL, "rank the indirect branch sites and their targets" },
+		{ OPT_SUMMARY, "summary", NULL, "rank the indirect branches and their targets" },
 		{ OPT_BYTES, "bytes", NULL, "read one instruction a line, in hex" },
 		{ OPT_MODE, "mode", "32|64", "the mode for --bytes; 64 by default" },
 		{}
 	},
 	.notes = "Reads standard input without a FILE, and needs no module:\n"
-		 "  perf script -F pid,brstack --show-mmap-events | pmudbg classify --elf ./program\n"
+		 "  perf script -F pid,brstack --show-mmap-events | pmudbg classify --elf ./app\n"
 		 "  echo 3e ff e0 | pmudbg classify --bytes\n",
 	.run = run_classify,
 };

@@ -33,9 +33,11 @@ void fit_warn(struct program *program)
 	if (program->warned || !is_suspect(program))
 		return;
 	program->warned = true;
-	notice("warning: %s does not fit the recording: %llu of %llu records match no branch in it%s. Give the very build that was recorded, and if other programs ran too, use 'perf script -F pid,brstack --show-mmap-events'",
-	       program->image->path, program->misfits, program->records,
-	       fit_is_hopeless(program) ? ", so types that cannot be proved are unknown" : "");
+	notice("warning: %s does not fit the recording: %llu of %llu records match no branch in it",
+	       program->image->path, program->misfits, program->records);
+	if (fit_is_hopeless(program))
+		notice("types that the recording does not prove are given as unknown");
+	notice("give the build that was recorded; if other programs ran too, use " PERF_SCRIPT);
 }
 
 static const char *why_absent(const struct programs *programs, const struct program *program)
@@ -46,7 +48,7 @@ static const char *why_absent(const struct programs *programs, const struct prog
 		return "it does not fit the recording. Is it the program that was recorded?";
 	if (!program->named)
 		return "no mmap event has its name or layout. Is it the program that was recorded?";
-	return "it was mapped, but not sampled; if other programs ran too, add pid to perf script -F";
+	return "it was mapped, but not sampled; if other programs ran too, add pid to -F";
 }
 
 int fit_conclude(struct programs *programs, u64 records)
@@ -59,8 +61,8 @@ int fit_conclude(struct programs *programs, u64 records)
 		bool other_build = program->other_build && !program->named;
 
 		if (other_build)
-			notice("warning: %s does not fit the recording, which has another build id for it; 'perf buildid-list' shows which",
-			       path);
+			notice("warning: %s does not fit the recording: %s", path,
+			       "it has another build id there; 'perf buildid-list' shows which");
 		else if (records && !program->records)
 			notice("warning: no record starts in %s: %s", path,
 			       why_absent(programs, program));

@@ -101,13 +101,13 @@ static int read_lines(struct recording *recording, struct lines *in)
 	char *text = lines_next(in);
 
 	if (text && !strncmp(text, PERF_DATA_MAGIC, strlen(PERF_DATA_MAGIC)))
-		return fail("%s is a perf.data file; pass it through 'perf script -F pid,brstack --show-mmap-events'",
-			    in->name);
+		return fail("%s is a perf.data file; pass it through " PERF_SCRIPT, in->name);
 
 	for (; text && !ferror_unlocked(recording->out); text = lines_next(in)) {
-		if (in->cut) {
-			report_bad_line(in, &recording->bad_lines,
-					"it is longer than 1 MiB; give each sample a line");
+		const char *defect = line_defect(in, text);
+
+		if (defect) {
+			report_bad_line(in, &recording->bad_lines, defect);
 			continue;
 		}
 		script_parse(&line, text, in->length);
@@ -162,7 +162,7 @@ static int run(struct recording *recording, struct lines *in)
 
 	status = fit_conclude(&recording->programs, recording->records);
 	if (!recording->records) {
-		notice("%s has no branch records; record with 'perf record -b' and print with 'perf script -F brstack'",
+		notice("%s has no branch records; use 'perf record -b', then " PERF_SCRIPT,
 		       in->name);
 		return recording->samples || recording->bad_lines ? STATUS_FAILED : status;
 	}

@@ -5,7 +5,7 @@
 
 #define EVENT		"PERF_RECORD_"
 #define DELETED		" (deleted)"
-#define BLANKS		" \t\r"
+#define BLANKS		" \t"
 #define DIGITS		"0123456789"
 #define COMM_WIDTH	16
 #define QUOTE_MAX	60
@@ -98,9 +98,10 @@ static void parse_event(struct script_line *line, char *text)
 
 static void blame_record(struct script_line *line, const char *word, const char *problem)
 {
+	int length = min((int)strcspn(word, BLANKS), QUOTE_MAX);
+
 	if (!line->problem)
-		line->problem = xasprintf("'%.*s' is no branch record: %s",
-					  min((int)strcspn(word, BLANKS), QUOTE_MAX), word, problem);
+		line->problem = xasprintf("'%.*s' is no branch record: %s", length, word, problem);
 }
 
 /* Returns the end of the word. */
@@ -168,11 +169,12 @@ static void parse_words(struct script_line *line, char *text, size_t length)
 	struct fields fields = {};
 
 	for (char *word = text; *word;) {
-		if (*word == ' ' || *word == '\t' || *word == '\r') {
+		if (*word == ' ' || *word == '\t') {
 			word++;
 		} else if (word[0] == '0' && (word[1] | 0x20) == 'x') {
 			word = take_record(line, &fields, word);
-		} else if (line->count || line->problem || strncasecmp(word, EVENT, strlen(EVENT))) {
+		} else if (line->count || line->problem ||
+			   strncasecmp(word, EVENT, strlen(EVENT))) {
 			word = take_field(line, &fields, word);
 		} else {
 			parse_event(line, word + strlen(EVENT));
@@ -188,7 +190,8 @@ static void parse_words(struct script_line *line, char *text, size_t length)
 		line->kind = SCRIPT_SAMPLE;
 	} else {
 		line->kind = SCRIPT_FOREIGN;
-		line->problem = xasprintf("'%.*s' holds no branch record; " HOW_TO, QUOTE_MAX, text);
+		line->problem = xasprintf("'%.*s' holds no branch record; " HOW_TO, QUOTE_MAX,
+					  text);
 	}
 }
 
@@ -201,11 +204,10 @@ void script_parse(struct script_line *line, char *text, size_t length)
 	line->kind = SCRIPT_IGNORED;
 	line->count = 0;
 
-	if (strlen(text) != length)
-		line->problem = xstrdup("this is not ASCII or UTF-8 text; " HOW_TO);
-	else if (!*start || *text == '#' || !strncmp(text, "//", 2))
+	if (!*start || *text == '#' || !strncmp(text, "//", 2))
 		return;
-	else if (*text != '\t' || strcasestr(text, "/0x") || strstr(text, EVENT))
+	/* perf indents call chains and disassembly with a tab. */
+	if (*text != '\t' || strcasestr(text, "/0x") || strstr(text, EVENT))
 		parse_words(line, text, length);
 }
 

@@ -5,6 +5,8 @@
 
 #include "symbols/brstack.h"
 
+/* For messages: the output that says the most. */
+#define PERF_SCRIPT	"'perf script -F pid,brstack --show-mmap-events'"
 #define SCRIPT_NUMBERS	4
 
 enum script_kind {

@@ -25,7 +25,8 @@ static void classify_record(struct programs *programs, struct placed_branch *rec
 	branch->hw_type = PMUDBG_BR_UNKNOWN;
 	pmudbg_branch_classify(branch, text, size, flags);
 	branch->hw_type = recorded_type;
-	if (recorded_type && branch->type && !pmudbg_branch_types_agree(recorded_type, branch->type))
+	if (recorded_type && branch->type &&
+	    !pmudbg_branch_types_agree(recorded_type, branch->type))
 		branch->flags |= PMUDBG_BR_F_DISAGREE;
 
 	record->from.address += branch->from - from;
@@ -58,10 +59,10 @@ static struct place place_near_source(const struct stack *stack, u64 address)
 {
 	for (size_t i = 0; i < stack->count; i++) {
 		const struct placed_branch *record = &stack->records[i];
-		s64 distance = address - record->branch.from;
+		s64 away = address - record->branch.from;
 
-		if (record->from.image && distance >= -THUNK_REACH && distance <= THUNK_REACH)
-			return (struct place){ record->from.image, record->from.address + distance };
+		if (record->from.image && away >= -THUNK_REACH && away <= THUNK_REACH)
+			return (struct place){ record->from.image, record->from.address + away };
 	}
 	return (struct place){ NULL, address };
 }

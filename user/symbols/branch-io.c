@@ -51,15 +51,15 @@ void branch_print(const struct pmudbg_branch *branch, struct place from, struct 
 	const char *type = pmudbg_branch_type_name(branch->type);
 	char text[RECORD_TEXT_MAX], *end;
 
-	memset(text, ' ', TYPE_WIDTH);
-	memcpy(text, type, strlen(type));
+	memset(stpcpy(text, type), ' ', TYPE_WIDTH);
 	end = put_end(text + TYPE_WIDTH, branch->from, from);
 	end = put_end(put_literal(end, " -> "), branch->to, to);
 	if (branch->cycles)
 		end = put_decimal(put_literal(end, "  cycles="), branch->cycles);
 	end = put_flags(end, branch->flags & ~PMUDBG_BR_F_PREDICTED, "  ", " ");
 	if (branch->flags & PMUDBG_BR_F_DISAGREE)
-		end = stpcpy(put_literal(end, " hw_type="), pmudbg_branch_type_name(branch->hw_type));
+		end = stpcpy(put_literal(end, " hw_type="),
+			     pmudbg_branch_type_name(branch->hw_type));
 	*end++ = '\n';
 	fwrite_unlocked(text, 1, end - text, out);
 }

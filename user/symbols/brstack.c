@@ -131,7 +131,8 @@ static bool take_cycles(const char **text, u16 *cycles)
 
 static bool is_word(const char *text, size_t length, const char *word)
 {
-	return word && (*text & ~0x20) == *word && !strncasecmp(text, word, length) && !word[length];
+	return word && (*text & ~0x20) == *word && !strncasecmp(text, word, length) &&
+	       !word[length];
 }
 
 /* The type, the speculation and whatever a later perf adds. */

@@ -77,7 +77,7 @@ static u64 got_slot(const struct image *image, u64 start, u64 end)
 		insn = pmudbg_insn_decode(text, size, true);
 		if (!insn.length)
 			break;
-		if (insn.type == PMUDBG_BR_IND_JMP && insn.length >= 6) {	/* jmp *disp(%rip) */
+		if (insn.type == PMUDBG_BR_IND_JMP && insn.length >= 6) { /* jmp *disp(%rip) */
 			memcpy(&displacement, text + insn.length - 4, sizeof(displacement));
 			return address + insn.length + displacement;
 		}
@@ -96,12 +96,12 @@ static void add_plt_entries(struct image *image, Elf *elf, const char *section_n
 		return;
 	step = plt.sh_entsize == 8 ? 8 : 16;
 	for (u64 done = 0; done < min(plt.sh_size, size); done += step) {
-		u64 start = plt.sh_addr + done;
-		const struct symbol *slot = symtab_find(slots, got_slot(image, start, start + step));
+		u64 start = plt.sh_addr + done, end = start + step;
+		const struct symbol *slot = symtab_find(slots, got_slot(image, start, end));
 		char *name = slot ? xasprintf("%s@plt", slot->name) : NULL;
 
 		if (name)
-			symtab_add(&image->symtab, start, start + step, name);
+			symtab_add(&image->symtab, start, end, name);
 		free(name);
 	}
 }

@@ -70,7 +70,7 @@ static const char *read_segments(struct image *image, Elf *elf)
 			header.p_vaddr, header.p_offset, header.p_filesz, file + header.p_offset
 		};
 	}
-	return image->segment_count ? NULL : "it holds no code; name the program, not its debug file";
+	return image->segment_count ? NULL : "it holds no code; is it a debug file?";
 }
 
 static void read_build_id(struct image *image)

@@ -33,9 +33,9 @@ static bool same_site(const struct edge *a, const struct edge *b)
 static struct edge *find_slot(const struct sites *sites, const struct edge *key)
 {
 	const u64 golden = 0x9e3779b97f4a7c15;
-	u64 hash = ((key->from.address + (size_t)key->from.image) * golden + key->to.address) * golden;
+	u64 site = (key->from.address + (size_t)key->from.image) * golden;
 
-	for (size_t i = hash >> 32;; i++) {
+	for (size_t i = (site + key->to.address) * golden >> 32;; i++) {
 		struct edge *edge = &sites->edges[i & (sites->capacity - 1)];
 
 		if (!edge->count || (same_site(edge, key) && same_place(edge->to, key->to)))
@@ -161,7 +161,8 @@ static void print_site(const struct site *site, u64 total, size_t limit, FILE *o
 
 	for (const struct edge *edge = site->targets; edge < site->targets + count; edge++) {
 		fprintf(out, "%7s %10llu %7.1f%%  %8.1f%% -> ", "", edge->count,
-			100.0 * edge->mispredicted / edge->count, 100.0 * edge->count / site->count);
+			100.0 * edge->mispredicted / edge->count,
+			100.0 * edge->count / site->count);
 		print_place(edge->to, out);
 	}
 	if (count < site->target_count)
@@ -207,9 +208,9 @@ static struct json_object *add_entry(struct json_object *array, const char *addr
 
 static void add_site(struct json_object *array, const struct site *site, u64 total, size_t limit)
 {
-	struct json_object *entry = add_entry(array, "from", site->targets->from, site->count, total);
-	struct json_object *targets;
+	struct json_object *entry, *targets;
 
+	entry = add_entry(array, "from", site->targets->from, site->count, total);
 	json_add_int(entry, "mispredicted", site->mispredicted);
 	json_add_text(entry, "type", pmudbg_branch_type_name(site->targets->type));
 	targets = json_add_array(entry, "targets");
