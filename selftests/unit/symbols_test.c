@@ -131,8 +131,8 @@ TEST(brstack_text_reads_back)
 
 	brstack_print_sample(0x401020, &branch, 1, out);
 	fclose(out);
-	EXPECT_STREQ("401020", strtok(line, " \n"));
-	text = strtok(NULL, " \n");
+	EXPECT_STREQ("401020", strtok(line, "\n "));
+	text = strtok(NULL, "\n ");
 	ASSERT_STREQ("0x401000/0xffffffff81000000/M/X/-/65535/IND/SPEC_WRONG_PATH", text);
 	ASSERT_EQ(NULL, brstack_parse(&text, &record));
 	EXPECT_EQ(branch.to, record.branch.to);
