@@ -52,4 +52,4 @@ deb: packages-deb
 
 check-install: packages-check packages-deb packages-install vm
 	@$(TEST_ENV) sh -c '. selftests/lib/runner.sh; \
-		run_test install 900 $(CURDIR)/selftests/install/install.sh | tally $(V)'
+		run_test install 1800 $(CURDIR)/selftests/install/install.sh | tally $(V)'

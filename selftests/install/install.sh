@@ -20,7 +20,7 @@ step() {
 # Under DKMS's own folder lies a scratch one, where it may make its signing key.
 # shellcheck disable=SC2317
 staged_dkms() {
-	mkdir -p dkms
+	mkdir -p dkms "packaged/lib/modules/$release"
 	# shellcheck disable=SC2016
 	unshare -rm sh -c 'mount -t tmpfs none /var/lib/dkms && exec dkms "$@"' sh "$@" \
 		--dkmstree "$PWD/dkms" --sourcetree "$PWD/packaged/usr/src" \
