@@ -3,7 +3,9 @@
 # Installs the last commit from a git URL and from its packages, into staging folders,
 # and boots the result. Run by "make check-install".
 . "$SELFTESTS/lib/tap.sh"
-unset MAKEFLAGS MFLAGS MAKELEVEL
+unset MFLAGS MAKELEVEL
+# The kernel trees are only unpacked, so nothing has brought in pahole.
+export MAKEFLAGS=CONFIG_DEBUG_INFO_BTF_MODULES=
 PATH=$PATH:/usr/sbin:/sbin
 version=$(cat "$SRCTREE/VERSION")
 
