@@ -37,11 +37,4 @@ for name in dispatch-thunk dispatch-thunk-inline; do
 	sites=$(story "$FIXTURES/$name" --thunks | awk '/^ind_/ { print $1, $2 }' | sort -u | xargs)
 	is "$name: a cut thunk gets no wrong site" "$sites" "ind_call by_call ind_jmp by_jump"
 done
-
-branch-trace 1024 truth "$FIXTURES/libc-tour" >trace
-libc=/lib/x86_64-linux-gnu/libc.so.6
-strip -R .note.gnu.build-id -R .gnu_debuglink -o libc.so.6 $libc
-run pmudbg classify --thunks --elf libc.so.6 trace
-like "the C library has indirect calls" "$out" "^ind_call"
-is "but no thunks are seen in it" "$(grep -c thunk run.out)" 0
 done_testing

@@ -22,6 +22,10 @@ branch-trace 32 truth "$FIXTURES/libc-tour" >trace
 classify --elf "$FIXTURES/libc-tour" --elf $libc --elf /lib64/ld-linux-x86-64.so.2 trace
 ok "a long run" test "$(wc -l <truth)" -gt 10000
 gives "through three files" truth
+strip -R .note.gnu.build-id -R .gnu_debuglink -o libc.so.6 $libc
+run pmudbg classify --thunks --elf libc.so.6 trace
+is "no thunk is seen where there is none" "$(grep -c thunk run.out) $(grep -c ^ind_call run.out)" \
+	"0 $(grep -c '^0x7.* ind_call' truth)"
 
 branch-trace 32 truth "$FIXTURES/dispatch-32" >trace
 classify --elf "$FIXTURES/dispatch-32" --elf /lib32/libc.so.6 -j ind_call,ind_jmp,cond <trace

@@ -44,6 +44,9 @@ TEST(fork_copies_and_exec_clears)
 	EXPECT_STREQ("parent+0x10", name_at(&spaces, 2, 0x10010));
 	EXPECT_STREQ("0x10010", name_at(&spaces, 1, 0x10010));
 	EXPECT_STREQ("0x10010", name_at(&spaces, 3, 0x10010));
+	spaces_forget(&spaces, 2);
+	EXPECT_FALSE(spaces_has_process(&spaces, 2));
+	EXPECT_TRUE(spaces_has_process(&spaces, 1));
 	spaces_free(&spaces);
 }
 
@@ -92,7 +95,7 @@ TEST(numbers_are_written_as_by_printf)
 		char ours[64], theirs[64];
 
 		*put_decimal(put_hex(ours, value), value) = '\0';
-		sprintf(theirs, "0x%llx%u", value, (unsigned int)value);
+		sprintf(theirs, "0x%llx%llu", value, value);
 		ASSERT_STREQ(theirs, ours);
 	}
 }

@@ -144,6 +144,8 @@ void programs_follow(struct programs *programs, const struct script_line *event)
 		spaces_fork(&programs->spaces, event->pid, event->parent);
 	else if (event->kind == SCRIPT_EXEC)
 		spaces_exec(&programs->spaces, event->pid);
+	else if (event->kind == SCRIPT_EXIT)
+		spaces_forget(&programs->spaces, event->pid);
 }
 
 int programs_pid(struct programs *programs, const struct script_line *sample)

@@ -31,7 +31,7 @@ void programs_free(struct programs *programs);
 /* NULL for any image that was not given with --elf. */
 struct program *programs_find(const struct programs *programs, const struct image *image);
 
-/* Follows an mmap, fork or exec event. */
+/* Follows an mmap, fork, exec or exit event. */
 void programs_follow(struct programs *programs, const struct script_line *event);
 
 /* Whose @sample it is, as far as the line and the events so far tell. */

@@ -61,6 +61,17 @@ static bool parse_fork(struct script_line *line, char *text)
 	return true;
 }
 
+static bool parse_exit(struct script_line *line, char *text)
+{
+	int tid;
+
+	if (sscanf(text, "(%d:%d)", &line->pid, &tid) != 2)
+		return false;
+	if (tid == line->pid)
+		line->kind = SCRIPT_EXIT;
+	return true;
+}
+
 /* " name:12/12", where the name may hold colons. */
 static bool parse_exec(struct script_line *line, char *text)
 {
@@ -81,6 +92,7 @@ static void parse_event(struct script_line *line, char *text)
 		{ "MMAP2", parse_mmap },
 		{ "MMAP", parse_mmap },
 		{ "FORK", parse_fork },
+		{ "EXIT", parse_exit },
 		{ "COMM exec:", parse_exec },
 	};
 

@@ -16,6 +16,7 @@ enum script_kind {
 	SCRIPT_MMAP,		/* of code */
 	SCRIPT_FORK,
 	SCRIPT_EXEC,
+	SCRIPT_EXIT,		/* of a process, not of its other threads */
 };
 
 struct script_mmap {

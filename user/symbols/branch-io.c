@@ -64,19 +64,6 @@ void branch_print(const struct pmudbg_branch *branch, struct place from, struct 
 	fwrite_unlocked(text, 1, end - text, out);
 }
 
-/* The name has no control characters left. */
-static char *put_json_name(char *out, const struct symbol *symbol)
-{
-	if (symbol->is_plain)
-		return mempcpy(out, symbol->name, symbol->length);
-	for (const char *c = symbol->name; *c; c++) {
-		if (*c == '"' || *c == '\\')
-			*out++ = '\\';
-		*out++ = *c;
-	}
-	return out;
-}
-
 /* Inlined, so that the keys are copied as the constants that they are. */
 static __always_inline char *put_json_symbol(char *out, struct place place, const char *symbol_key,
 					     const char *offset_key)
@@ -85,7 +72,9 @@ static __always_inline char *put_json_symbol(char *out, struct place place, cons
 
 	if (!symbol)
 		return out;
-	out = put_json_name(stpcpy(out, symbol_key), symbol);
+	out = stpcpy(out, symbol_key);
+	out = symbol->is_plain ? mempcpy(out, symbol->name, symbol->length) :
+				 put_json_name(out, symbol->name);
 	out = put_hex(stpcpy(out, offset_key), place.address - symbol->start);
 	return put_literal(out, "\"");
 }

@@ -38,15 +38,26 @@ static inline char *put_hex(char *out, u64 value)
 	return out + 16 - zeros;
 }
 
-static inline char *put_decimal(char *out, unsigned int value)
+static inline char *put_decimal(char *out, u64 value)
 {
 	char *end = out + 1;
 
-	for (unsigned int rest = value / 10; rest; rest /= 10)
+	for (u64 rest = value / 10; rest; rest /= 10)
 		end++;
 	for (char *digit = end; digit > out; value /= 10)
 		*--digit = '0' + value % 10;
 	return end;
+}
+
+/* The inside of a JSON string, from text that has been through printable(). It may double. */
+static inline char *put_json_name(char *out, const char *name)
+{
+	for (; *name; name++) {
+		if (*name == '"' || *name == '\\')
+			*out++ = '\\';
+		*out++ = *name;
+	}
+	return out;
 }
 
 #endif /* PMUDBG_PUT_H */

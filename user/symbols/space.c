@@ -163,12 +163,21 @@ bool spaces_read_proc(struct spaces *spaces, int pid)
 	return true;
 }
 
+void spaces_forget(struct spaces *spaces, int pid)
+{
+	struct process *process = find_process(spaces, pid);
+
+	if (!process)
+		return;
+	tdelete(process, &spaces->processes, compare_pids);
+	free_process(process);
+	spaces->recent = NULL;
+}
+
 void spaces_exec(struct spaces *spaces, int pid)
 {
-	struct process *process = get_process(spaces, pid);
-
-	tdestroy(process->mappings, free);
-	*process = (struct process){ .pid = pid };
+	spaces_forget(spaces, pid);
+	get_process(spaces, pid);
 }
 
 static void inherit(const void *node, VISIT visit, void *child)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * What each process has mapped, followed from mmap, fork and exec events. Feed
- * them in order, between the samples. A process's map outlasts it.
+ * them in order, between the samples. A process need not be alive.
  */
 #ifndef PMUDBG_SPACE_H
 #define PMUDBG_SPACE_H
@@ -36,6 +36,8 @@ bool spaces_read_proc(struct spaces *spaces, int pid);
 
 void spaces_fork(struct spaces *spaces, int child, int parent);
 void spaces_exec(struct spaces *spaces, int pid);
+/* Frees the map of a process that will have no more samples. */
+void spaces_forget(struct spaces *spaces, int pid);
 
 bool spaces_has_process(struct spaces *spaces, int pid);
 /* NULL if nothing is mapped there. It lasts until the next change. */
