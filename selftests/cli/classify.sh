@@ -4,6 +4,7 @@
 . "$SELFTESTS/lib/tap.sh"
 
 libc=/lib/x86_64-linux-gnu/libc.so.6
+loader=/lib64/ld-linux-x86-64.so.2
 pie=$FIXTURES/dispatch
 fixed=$FIXTURES/dispatch-fixed
 
@@ -19,11 +20,11 @@ gives() {
 }
 
 branch-trace 32 truth "$FIXTURES/libc-tour" >trace
-classify --elf "$FIXTURES/libc-tour" --elf $libc --elf /lib64/ld-linux-x86-64.so.2 trace
+classify --elf "$FIXTURES/libc-tour" --elf $libc --elf $loader trace
 ok "a long run" test "$(wc -l <truth)" -gt 10000
 gives "through three files" truth
 strip -R .note.gnu.build-id -R .gnu_debuglink -o libc.so.6 $libc
-run pmudbg classify --thunks --elf libc.so.6 trace
+run pmudbg classify --thunks --elf libc.so.6 --elf $loader trace
 is "no thunk is seen where there is none" "$(grep -c thunk run.out) $(grep -c ^ind_call run.out)" \
 	"0 $(grep -c '^0x7.* ind_call' truth)"
 
