@@ -18,7 +18,6 @@ struct log {
 	struct input *input;
 	struct phrase_scanner scanner;
 	struct drafts drafts;
-	unsigned long line;
 	unsigned int complaints;
 
 	/* What the log has told so far, of this boot and of the next dump. */
@@ -35,10 +34,10 @@ static struct draft new_draft(const struct log *log, u64 cpu)
 	};
 }
 
-static void complain(struct log *log, const char *problem)
+static void complain(struct log *log, const struct captures *got, const char *problem)
 {
 	if (log->complaints++ < MAX_COMPLAINTS)
-		notice("%s: line %lu: %s; it was left out", log->input->name, log->line, problem);
+		notice("%s: line %lu: %s; it was left out", log->input->name, got->line, problem);
 	assume(&log->input->about, "Damaged lines were left out, so some registers are not known.");
 }
 
@@ -78,7 +77,7 @@ static struct draft *dump_for(struct log *log, const struct captures *got, u32 m
 	struct queued *dump;
 
 	if (got->number[0] >= PMUDBG_MAX_CPUS) {
-		complain(log, "no machine has a CPU of that number");
+		complain(log, got, "no machine has a CPU of that number");
 		return NULL;
 	}
 
@@ -134,7 +133,7 @@ static void on_counter(void *log, const struct captures *got)
 	static const struct pmudbg_pmu_info v6 = { .kind = PMUDBG_PMU_INTEL, .version = 6 };
 
 	if (got->number[1] >= (got->kind == PMUDBG_ROLE_FIXED_COUNTER ? PMUDBG_MAX_FIXED : PMUDBG_MAX_GENERAL))
-		complain(log, "no CPU has a counter of that number");
+		complain(log, got, "no CPU has a counter of that number");
 	else
 		add_register(log, got, pmudbg_counter_msr(&v6, got->kind, got->number[1]));
 }
@@ -142,7 +141,7 @@ static void on_counter(void *log, const struct captures *got)
 static void on_damage(void *log, const struct captures *got)
 {
 	if (got->kind ? !strcmp(got->word, "ctrl") || !strcmp(got->word, "count") : label_msr(got->word))
-		complain(log, "the value does not have its 16 hex digits");
+		complain(log, got, "the value does not have its 16 hex digits");
 }
 
 static void on_title(void *log, const struct captures *got)
@@ -330,8 +329,7 @@ struct log *log_begin(struct input *input)
 
 void log_add_line(struct log *log, const char *line, size_t length, unsigned long number)
 {
-	log->line = number;
-	phrase_scan(&log->scanner, line, length);
+	phrase_scan(&log->scanner, line, length, number);
 }
 
 void log_end(struct log *log)

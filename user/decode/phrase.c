@@ -123,7 +123,7 @@ static bool take_value(struct cursor *c, struct captures *got)
 		more = take_digits(c, 16, VALUE_DIGITS - count, &got->value);
 		count += more;
 	} while (more && count < VALUE_DIGITS);
-	return count == VALUE_DIGITS && !isxdigit(peek(c));
+	return count == VALUE_DIGITS && !isalnum(peek(c));
 }
 
 static bool take_word(struct cursor *c, char *word, size_t size)
@@ -190,7 +190,7 @@ static size_t try_phrases(struct phrase_scanner *scanner, const char *at, const 
 
 		if (memcmp(phrase->pattern, start, 2))
 			continue;
-		got = (struct captures){ .kind = phrase->kind };
+		got = (struct captures){ .kind = phrase->kind, .line = scanner->line };
 		if (match(&c, phrase->pattern, &got)) {
 			phrase->found(scanner->data, &got);
 			return c.at - at;
@@ -219,11 +219,12 @@ static size_t resume(struct phrase_scanner *scanner, const char *line, size_t le
 	return used > before ? quoting + used - before : 0;
 }
 
-void phrase_scan(struct phrase_scanner *scanner, const char *line, size_t length)
+void phrase_scan(struct phrase_scanner *scanner, const char *line, size_t length, unsigned long number)
 {
 	for (size_t i = scanner->nr_held ? resume(scanner, line, length) : 0; i + 1 < length; i++) {
 		if (likely(!scanner->first[(u8)line[i]][(u8)line[i + 1]]))
 			continue;
+		scanner->line = number;
 		i += (try_phrases(scanner, line + i, line + length, true) ?: 1) - 1;
 		if (scanner->nr_held)
 			return;

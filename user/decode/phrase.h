@@ -10,6 +10,7 @@
 
 struct captures {
 	int kind;			/* the phrase's own */
+	unsigned long line;		/* where it starts */
 	u64 number[PHRASE_MAX_NUMBERS];	/* each %d and %x, in order */
 	u64 value;			/* %v */
 	bool fault;
@@ -39,11 +40,12 @@ struct phrase_scanner {
 	/* A phrase that the end of its line cut short. */
 	char held[PHRASE_MAX_LENGTH];
 	size_t nr_held;
+	unsigned long line;	/* of the phrase being tried */
 };
 
 /* @phrases ends with an empty entry. Of those that match at one place, the first wins. */
 void phrase_init(struct phrase_scanner *scanner, const struct phrase *phrases, void *data);
-void phrase_scan(struct phrase_scanner *scanner, const char *line, size_t length);
+void phrase_scan(struct phrase_scanner *scanner, const char *line, size_t length, unsigned long number);
 void phrase_finish(struct phrase_scanner *scanner);
 
 /* The length of the indentation and mail quoting at the start of @line. */

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sys/ioctl.h>
+
 #include "commands.h"
 #include "core/json.h"
 #include "core/term.h"
@@ -114,6 +116,15 @@ static int parse_options(struct cli *cli, struct cpu_model *model, bool *active)
 	return 0;
 }
 
+/* A verdict on this machine must not pass for one on a log that was piped in. */
+static void mention_unread_input(void)
+{
+	int waiting;
+
+	if (!isatty(STDIN_FILENO) && !ioctl(STDIN_FILENO, FIONREAD, &waiting) && waiting > 0)
+		notice("that was this machine; to examine standard input, run 'pmudbg doctor -'");
+}
+
 static int run_doctor(struct cli *cli)
 {
 	struct findings findings = {};
@@ -130,6 +141,8 @@ static int run_doctor(struct cli *cli)
 		status = findings_count(&findings, SEVERITY_INFO) < findings.count ? STATUS_FOUND :
 										     STATUS_OK;
 	}
+	if (!cli->argc)
+		mention_unread_input();
 	findings_free(&findings);
 	snapshot_free(&input.about);
 	return status;

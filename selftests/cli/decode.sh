@@ -1,0 +1,211 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# decode: logs and saved dumps, as people paste them.
+. "$SELFTESTS/lib/tap.sh"
+. "$SELFTESTS/lib/sysrq.sh"
+
+value() {
+	json ".cpus[${2-0}].registers[] | select(.msr == \"$1\") | .value"
+}
+
+decode() {
+	run pmudbg decode --json "$@"
+}
+
+decode_line() {
+	printf '%s\n' "$1" >line
+	shift
+	decode line "$@"
+}
+
+# same NAME: the file "variant" must decode as the clean dump did.
+same() {
+	decode variant
+	is "$1" "$status $err$(json .cpus)" "0 $clean"
+}
+
+masks='.cpus[0].pmu | "\(.kind) \(.general_mask) \(.fixed_mask) \(.general_width)"'
+counting='[.cpus[0].counters[] | select(.counting) | .name] | join(" ")'
+
+sysrq_intel 3 70000000f 0 b0 200000001 5300c4/fffffff00000 >intel
+decode intel
+clean=$(json .cpus)
+cp run.out saved.json
+is "Intel's counters are inferred" "$status $(json "$masks")" "0 intel 0xf 0x7 48"
+is "registers keep their values" "$(json '.cpus[0].cpu') $(value 0x38f) $(value 0x186) $(value 0xc1)" \
+	"3 0x70000000f 0x5300c4 0xfffffff00000"
+is "enabled counters count" "$(json "$counting")" "PMC0 FIXED1"
+is "a log names no owner" "$(json '.cpus[0].counters[0].owner.kind')" unknown
+like "the guess is stated" "$(json '.assumptions[]')" "does not name the CPU"
+run pmudbg decode <intel
+like "text from standard input" "$out" "PMC0 +counting +BRANCH_INSTRUCTIONS_RETIRED"
+
+sed 's/^/Mar  3 10:00:01 box kernel: [  12.345678][    C3] /' intel >variant
+same "syslog, dmesg and caller prefixes"
+sed 's/^/> > /; s/$/\r/; G' intel >variant
+same "quoting, CRLF and blank lines"
+tr '[:lower:]' '[:upper:]' <intel >variant
+same "upper case"
+sed 's/  */\xc2\xa0/g' intel >variant
+same "no-break spaces"
+sed 's/^CPU#3: /\x1b[33m&\x1b[0m/' intel >variant
+same "dmesg's colours"
+sed 's/^/[Tue Mar  3 10:00:01 2026] /' intel | fold -s -w 45 | sed 's/^/> /' >variant
+same "wrapped by a mail client"
+sed 's/\(: *0000\)\(.\{12\}\)$/\1=\n\2/' intel >variant
+same "a soft break inside each value"
+tr '\n' ' ' <intel >variant
+same "all on one line"
+sed 's/.*/{"PRIORITY":"6","MESSAGE":"&"}/' intel >variant
+same "journalctl -o json"
+sed p intel >variant
+same "each line twice"
+sed 's/active:/used:/' intel >variant
+same "an old kernel's label"
+{ head -c 3000000 /dev/zero; printf 'soft lockup - CPU#3 stuck for 23s! {\n'; cat intel; } >variant
+same "after binary junk and a stray brace"
+tac intel >variant
+decode variant
+is "newest line first" "$(json '.cpus | length') $(json "$counting")" "1 PMC0 FIXED1"
+
+sysrq_intel 12 70000000f 0 0 0 >other
+paste -d '\n' intel other >both
+cat intel >>both
+decode both
+is "interleaved and repeated CPUs" "$(json '[.cpus[] | [.cpu, (.registers | length)]]')" \
+	"[[3,17],[12,17],[3,17]]"
+is "each keeps its own values" "$(value 0x38d 0) $(value 0x38d 1)" "0xb0 0x0"
+
+sed '4s/....$//' intel >variant
+decode variant
+is "a value that was cut is not a smaller one" "$status $(value 0x38d)" "0 "
+like "and is reported" "$err" "line 4: the value does not have its 16 hex digits"
+sed 's/CPU#3/CPU#9000/; 1q' intel >variant
+decode variant
+like "an impossible CPU" "$status $err" "^2 .*no machine has a CPU of that number"
+
+sysrq_general 0 1 530076/ffff00000000 0/0 0/0 0/0 >k8
+decode k8
+is "AMD with four counters" "$(json "$masks") $(value 0xc0010000)" "amd-legacy 0xf 0x0 48 0x530076"
+sysrq_general 0 1 5300c0/ffff00000000 0/0 0/0 0/0 0/0 0/0 >zen
+decode zen
+is "AMD with six" "$(json "$masks") $(value 0xc0010200)" "amd-core 0x3f 0x0 48 0x5300c0"
+{
+	echo "unchecked MSR access error: RDMSR from 0x38f at rIP: 0xffffffff81000000 (native_read_msr)"
+	sysrq_globals 0 0 0 0
+	cat zen
+} >zen4
+decode zen4
+is "Zen 4's false zeros are dropped" "$(json "$masks") $(json '.cpus | length') $(value 0x38f)" \
+	"amd-v2 0x3f 0x0 48 1 "
+is "and its counter counts" "$(json "$counting")" PMC0
+{ sysrq_line 0 ctrl 3e; sysrq_line 0 status 0; cat zen; } >variant
+decode variant
+is "AMD's true global registers" "$(value 0xc0000301) $(json '.cpus[0].counters[0].state')" \
+	"0x3e global-off"
+sysrq_general 0 0 0/2d000000ffff 0/0 >variant
+decode variant
+is "a P6 has 40 bits" "$(json "$masks") $(json '.cpus[0].counters[0].value')" "intel 0x3 0x0 40 0xffff"
+
+sysrq_intel 0 70000000f 0 0 1 5310d1/ffff00000000 >event
+for model in skylake-x "Skylake X" 6-55 GenuineIntel-6-55-4; do
+	decode --model "$model" event
+	is "--model $model" "$(json '.cpus[0] | "\(.pmu.lbr_depth) \(.counters[0].event)"')" \
+		"32 MEM_LOAD_RETIRED:L2_MISS"
+done
+for boot in "smpboot: CPU0: Intel(R) Xeon(R) (family: 0x6, model: 0x55, stepping: 0x4)" \
+	"Performance Events: PEBS fmt3+, Skylake events, 32-deep LBR, Intel PMU driver."; do
+	{ echo "$boot"; cat event; } >variant
+	decode variant
+	is "the model from ${boot%%:*}" "$(json '.cpus[0].counters[0].event')" MEM_LOAD_RETIRED:L2_MISS
+done
+decode --model zen4 event
+like "a model of the wrong vendor" "$(json '.assumptions[]')" "zen4 was left aside"
+decode --model 486 event
+like "an unknown model" "$status $err" "^2 .*unknown CPU model '486'.*skylake"
+
+cat >debugfs <<'END'
+CPU#1: pmu:        AMD PerfMonV2 v2
+CPU#1: ctrl:       000000000000003f
+CPU#1: status:     fault
+CPU#1:   gen-PMC0 ctrl:  0000000000530076
+CPU#1:   gen-PMC1 ctrl:  00000000005300c0
+CPU#1:   gen-PMC2 ctrl:  0000000000000000
+CPU#1:   gen-PMC0 owner: kernel watchdog_overflow_callback
+CPU#1:   gen-PMC1 owner: process 812 My Profiler
+CPU#1:   gen-PMC2 owner: nobody
+END
+decode debugfs
+is "debugfs: a fault is null" "$(json '.cpus[0].pmu.kind') $(value 0xc0000300)" "amd-v2 null"
+is "debugfs: owners" "$(json '[.cpus[0].counters[].owner | [.kind, .pid, .comm]]')" \
+	'[["kernel",null,null],["process",812,"My Profiler"],["none",null,null]]'
+
+write="unchecked MSR access error: WRMSR to 0x38f (tried to write 0x0001000f0000003f) at rIP: 0xffffffff81000000"
+decode_line "$write"
+is "a write that faulted" "$(value 0x38f) $(json '.messages[0].kind')" "0x1000f0000003f write-fault"
+like "names FIXED3 and the metrics" "$(json '.messages[0].meaning')" "FIXED3 metrics"
+decode_line "$write" --model alderlake-n
+is "which Alder Lake-N lacks" "$(json '[.cpus[0].registers[0].fields[] | select(.absent) | .name]')" \
+	'["FIXED3","metrics"]'
+decode_line "unchecked MSR access error: RDMSR from 0x1c9"
+is "a read that faulted" "$(json '.cpus[0].registers[0] | [.name, .value]')" '["LBR_TOS",null]'
+decode_line "[Firmware Bug]: the BIOS has corrupted hw-PMU resources (MSR 38d is 330)"
+is "counters that firmware left on" "$(json "$counting")" "FIXED1 FIXED2"
+decode_line "unchecked MSR access error: RDMSR from 0x10a at rIP: 0xffffffff81000000"
+like "a fault outside the PMU" "$status $err" "^2 .*0x10a names no register of a core PMU"
+
+for words in "0x186 0x432724" "186 432724" "ia32_perfevtsel0 0X432724"; do
+	# shellcheck disable=SC2086
+	decode $words
+	is "decode $words" "$(value 0x186) $(json '.cpus[0].counters[0] | [.name, .counting, .terms]')" \
+		'0x432724 ["PMC0",true,"event=0x24,umask=0x27"]'
+done
+decode 0x1905 0x43003c
+is "a perfmon v6 address" "$(json "$counting")" PMC1
+for words in "0x10 0" "nonsense 0" "0x186 12g" "0x186 0x10000000000000000" "0x100000186 0"; do
+	# shellcheck disable=SC2086
+	decode $words
+	is "decode $words is refused" "$status $out" "2 "
+done
+
+{ echo 'Subject: see {this}'; echo '{"other": 1}'; sed 's/^/> /; s/$/\r/' saved.json; echo bye; } >variant
+same "a saved dump, quoted under a title"
+jq -S . saved.json >variant
+same "with its keys sorted"
+sed 's/^/[  1.000000] /; 5,$s/1\.0/2.5/' saved.json >variant
+same "behind time stamps"
+fold -s -w 72 saved.json >variant
+same "and wrapped"
+jq -c '.cpus = [range(400) as $n | .cpus[0] | .cpu = $n]' saved.json >variant
+run pmudbg decode variant
+like "one line of $(wc -c <variant) bytes" "$status $out" "^0 CPUs 0-399|^  CPU 399"
+head -n 12 saved.json >variant
+decode variant
+like "a saved dump that is cut off" "$status $err" "^2 .*starts on line 1 is cut off"
+sed '9s/:/;/' saved.json >variant
+decode variant
+like "one that is damaged" "$status $err" "^2 .*line 9: the saved dump is damaged"
+{ head -n 4 saved.json; head -c 2200000 /dev/zero | tr '\0' '{' | sed 's/.*/"&"/'; } >variant
+decode variant
+like "one that is too large" "$status $err" "^2 .*past the limit"
+
+for text in "" "nothing to see" '{"cpus": 4}'; do
+	decode_line "$text"
+	like "no dump in '$text'" "$status $out$err" "^2 pmudbg: line: no PMU dump found"
+done
+gzip <intel >variant
+decode variant
+like "a compressed log" "$status $err" "^2 .*zcat"
+decode missing
+like "a missing file" "$status $err" "^2 .*cannot open missing"
+
+if [ -d "$SHARED/sysrq" ]; then
+	for file in "$SHARED"/sysrq/*; do
+		decode "$file"
+		is "every register of ${file##*/}" "$status $(json '[.cpus[].registers[]] | length')" \
+			"0 $(grep '^CPU#' "$file" | grep -cvE 'left:|active:|used:')"
+	done
+else
+	skip "dumps from real machines" "needs ../shared"
+fi
+done_testing

@@ -1,0 +1,73 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# diff on files, and the options of dump --watch.
+. "$SELFTESTS/lib/tap.sh"
+. "$SELFTESTS/lib/sysrq.sh"
+
+# edit FILTER: b.json is a.json after a jq filter.
+edit() {
+	jq "$1" a.json >b.json
+	run pmudbg diff --json a.json b.json
+}
+
+register() {
+	echo "(.cpus[$1].registers[] | select(.msr == \"$2\") | .value)"
+}
+
+names='[.changes[] | "\(.cpu) \(.name)"] | join(",")'
+
+for cpu in 0 1 2; do sysrq_intel $cpu 70000000f 0 0 1 5300c4/800000000000; done >log
+pmudbg decode --json log | jq '.source = "module" | .cpus[].counters[].owner.kind = "none" |
+	.cpus[].counters[0].owner = {kind: "process", pid: 5, comm: "perf"}' >a.json
+
+run pmudbg diff a.json a.json
+is "a dump equals itself" "$status $out" "0 "
+edit "$(register 1 0xc1) = \"0x800000000100\""
+is "a count that advanced is no change" "$status $(json .changes)" "0 []"
+run pmudbg diff --json --counts a.json b.json
+is "unless it is asked for" "$status $(json "$names")" "1 1 PMC0"
+
+edit "$(register 2 0x186) = \"0x5100c5\""
+is "a selector" "$status $(json "$names")" "1 2 PERFEVTSEL0,2 PMC0"
+is "field by field" "$(json '[.changes[0].fields[] | [.name, .before, .after]]')" \
+	'[["event","0xc4","0xc5"],["kernel","0x1","0x0"]]'
+run pmudbg diff -C 0-1 a.json b.json
+is "-C leaves it out" "$status" 0
+run pmudbg diff -C 7 a.json b.json
+like "-C that matches nothing" "$status $err" "^2 .*neither side"
+
+edit "$(register "" 0x38f) = \"0x70000000e\""
+run pmudbg diff - b.json <a.json
+is "CPUs that changed alike are folded" "$(grep -c CPU run.out) $(head -n 1 run.out)" "1 CPUs 0-2"
+like "and the counter's state follows" "$out" "PMC0 +counting .* -> global-off"
+edit "$(register 0 0xc2) = null"
+is "a fault is no zero" "$(json '.changes[0] | [.name, .before, .after]')" '["PMC1","0x0","fault"]'
+edit '.cpus[0].counters[0].owner += {pid: 6, comm: "a\u001b[2Jb"}'
+is "a new owner" "$(json '.changes[] | [.name, .before.owner.pid, .after.owner.pid]')" '["PMC0",5,6]'
+run pmudbg diff a.json b.json
+like "whose name stays text" "$out" 'owner: perf \(pid 5\) -> a\\x1b\[2Jb \(pid 6\)'
+edit 'del(.cpus[1])'
+is "a CPU that went away" "$(json '.changes[] | [.cpu, .kind, .after]')" '[1,"cpu","absent"]'
+edit '.cpus |= reverse'
+is "the order of CPUs is no change" "$status" 0
+edit '.cpus[0].pmu.lbr_depth = 16'
+is "the PMU itself" "$(json '.changes[] | [.name, .after]')" '["lbr_depth","16"]'
+
+grep -v debugctl log >short
+run pmudbg diff a.json short
+is "what a log does not show is no change" "$status $out" "0 "
+sysrq_intel 1 70000000f 0 b0 1 5300c4/0 >>log
+run pmudbg diff --json a.json log
+is "a log's last dump of a CPU is used" "$(json "$names")" "1 FIXED_CTR_CTRL,1 FIXED1"
+
+for words in "" "a.json missing" "- -" "a.json a.json a.json" "a.json /dev/null"; do
+	# shellcheck disable=SC2086
+	run pmudbg diff $words </dev/null
+	is "diff $words is refused" "$status $out" "2 "
+done
+for words in "-I 5" "--watch -I 0" "--watch -I 1s" "--watch --sysrq"; do
+	# shellcheck disable=SC2086
+	run pmudbg dump $words
+	like "dump $words is refused" "$status $err" "^2 .*(interval|--watch)"
+done
+done_testing

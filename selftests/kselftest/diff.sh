@@ -1,0 +1,45 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# diff against the live machine, dump --watch, and decode of the module's own text.
+# test-machines: skylake zen4 arrowlake-h
+# test-programs: jq
+. "$SELFTESTS/lib/tap.sh"
+need_model
+
+pmuctl live count
+pmuctl event -C 0 sh -c 'pmudbg dump --json >busy.json; pmudbg diff busy.json; echo $?
+	pmudbg diff --counts busy.json >/dev/null; echo $?' >statuses
+is "counts that advance matter only on request" "$(tr '\n' ' ' <statuses)" "0 1 "
+run pmudbg diff --json busy.json
+is "an event that ended" "$status $(json '.changes[] | select(.kind == "counter") |
+	[.cpu, .before.owner.comm, .after.state, .after.owner.kind]')" '1 [0,"pmuctl","off","none"]'
+pmuctl live
+
+pmuctl event -C 1 -c 1000003 -b 9 sh -c 'pmudbg dump --json >saved.json; pmudbg dump --sysrq >sysrq
+	cat /sys/kernel/debug/pmudbg/registers >debugfs'
+raw='[.cpus[] | [.cpu, .pmu.kind, .pmu.version, .pmu.general_mask, .pmu.fixed_mask, .lbr.state,
+	[.registers[] | [.msr, .value]]]]'
+for file in sysrq debugfs; do
+	run pmudbg decode --json $file
+	is "decode reads $file back" "$(json "$raw")" "$(jq -c "$raw" saved.json)"
+done
+owners='[.cpus[] | .counters[], .lbr | .owner | [.kind, .pid, .comm]]'
+is "with its owners" "$(json "$owners")" "$(jq -c "$owners" saved.json)"
+
+pmudbg dump --watch --json -I 20 >lines 2>>notes &
+json_watcher=$!
+pmudbg dump --watch -C 1 >text 2>>notes &
+text_watcher=$!
+wait_for sh -c 'grep -c watching notes | grep -q 2'
+is "a quiet machine prints nothing" "$(cat lines text)" ""
+echo 'until grep -q pmuctl lines && grep -q pmuctl text; do sleep 0.1; done' >await
+pmuctl event -C 1 timeout 20 sh await
+kill -INT $json_watcher
+kill -TERM $text_watcher
+ok "SIGINT ends it cleanly" wait $json_watcher
+ok "and so does SIGTERM" wait $text_watcher
+is "it saw the event come and go" \
+	"$(jq -c 'select(.kind == "counter") | [.cpu, .after.state, .after.owner.comm]' lines | tr -d '\n')" \
+	'[1,"counting","pmuctl"][1,"off",null]'
+like "in text too" "$(cat text)" "owner: nobody -> pmuctl \(pid [0-9]+\)"
+done_testing
