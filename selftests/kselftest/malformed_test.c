@@ -8,14 +8,17 @@
 /* A valid request with one more attribute, whose payload repeats @fill. */
 static const struct {
 	const char *name;
-	u8 command;
+	u32 commands;
 	u16 flags;
 	u16 type, length;
 	u8 fill;
 } additions[] = {
-#define QUERY(name, ...) \
-	{ name, PMUDBG_CMD_CPU_GET, __VA_ARGS__ }, { name, PMUDBG_CMD_LBR_GET, __VA_ARGS__ }
-#define START(name, ...) { name, PMUDBG_CMD_RECORD_START, 0, __VA_ARGS__ }
+#define QUERY(name, ...) { name, BIT(PMUDBG_CMD_CPU_GET) | BIT(PMUDBG_CMD_LBR_GET), __VA_ARGS__ }
+#define START(name, ...) { name, BIT(PMUDBG_CMD_RECORD_START), 0, __VA_ARGS__ }
+#define STATUS(name, fill) \
+	{ name, BIT(PMUDBG_CMD_RECORD_GET) | BIT(PMUDBG_CMD_RECORD_STOP), 0, \
+	  PMUDBG_A_SESSION_FD, 4, fill }
+#define CGROUP(name, ...) { name, BIT(PMUDBG_CMD_CGROUP_GET), 0, PMUDBG_A_CGROUP_PATH, __VA_ARGS__ }
 	QUERY("attribute 0", 0, 0, 4, 0),
 	QUERY("an unknown attribute", 0, 0x3fff, 4, 0),
 	QUERY("an unknown attribute in a dump", NLM_F_DUMP, 0x3fff, 4, 0),
@@ -45,10 +48,10 @@ static const struct {
 	START("no CPU", PMUDBG_A_CPU_MASK, 8, 0),
 	START("unknown filter bits", PMUDBG_A_BRANCH_FILTER, 8, 0xff),
 	START("unterminated text", PMUDBG_A_FILTER_TEXT, 8, 'a'),
-	{ "standard input", PMUDBG_CMD_RECORD_GET, 0, PMUDBG_A_SESSION_FD, 4, 0 },
-	{ "a negative descriptor", PMUDBG_CMD_RECORD_STOP, 0, PMUDBG_A_SESSION_FD, 4, 0xff },
-	{ "an unterminated path", PMUDBG_CMD_CGROUP_GET, 0, PMUDBG_A_CGROUP_PATH, 8, 'a' },
-	{ "too long a path", PMUDBG_CMD_CGROUP_GET, 0, PMUDBG_A_CGROUP_PATH, 5000, 0 },
+	STATUS("standard input", 0),
+	STATUS("a negative descriptor", 0xff),
+	CGROUP("an unterminated path", 8, 'a'),
+	CGROUP("too long a path", 5000, 0),
 };
 
 FIXTURE(netlink) {
@@ -87,10 +90,13 @@ TEST_F(netlink, a_bad_attribute_is_refused_with_a_reason)
 
 	for (size_t i = 0; i < ARRAY_SIZE(additions); i++) {
 		memset(payload, additions[i].fill, sizeof(payload));
-		mnl_attr_put(genl_begin_valid(&self->client, additions[i].command,
-					      additions[i].flags, 0),
-			     additions[i].type, additions[i].length, payload);
-		EXPECT_REFUSAL(additions[i].name, additions[i].command);
+		for (u8 command = 1; command <= PMUDBG_CMD_MAX; command++) {
+			if (!(additions[i].commands & BIT(command)))
+				continue;
+			mnl_attr_put(genl_begin_valid(&self->client, command, additions[i].flags, 0),
+				     additions[i].type, additions[i].length, payload);
+			EXPECT_REFUSAL(additions[i].name, command);
+		}
 	}
 }
 

@@ -45,18 +45,22 @@ struct nlmsghdr *genl_begin_valid(struct genl_client *client, u8 command, u16 fl
 	return message;
 }
 
-static void take_status(struct genl_answer *answer, const struct nlattr *status)
+static void take_register(struct genl_answer *answer, const struct nlattr *nest)
 {
 	const struct nlattr *attr;
+	bool faulted = true;
+	u32 msr = 0;
 
-	mnl_attr_for_each_nested(attr, status) {
-		if (mnl_attr_get_type(attr) == PMUDBG_A_STATUS_SEEN)
-			answer->seen = mnl_attr_get_u64(attr);
-		if (mnl_attr_get_type(attr) == PMUDBG_A_STATUS_KEPT)
-			answer->kept = mnl_attr_get_u64(attr);
-		if (mnl_attr_get_type(attr) == PMUDBG_A_STATUS_LOST)
-			answer->lost = mnl_attr_get_u64(attr);
+	mnl_attr_for_each_nested(attr, nest) {
+		if (mnl_attr_get_type(attr) == PMUDBG_A_REGISTER_MSR)
+			msr = mnl_attr_get_u32(attr);
+		if (mnl_attr_get_type(attr) == PMUDBG_A_REGISTER_VALUE)
+			faulted = false;
 	}
+	answer->registers++;
+	answer->faults += faulted;
+	if (faulted)
+		answer->faulted_msr = msr;
 }
 
 static void take_reply(struct genl_client *client, struct genl_answer *answer,
@@ -72,8 +76,8 @@ static void take_reply(struct genl_client *client, struct genl_answer *answer,
 			client->family = mnl_attr_get_u16(attr);
 		else if (type == PMUDBG_A_SESSION_FD)
 			answer->session = (int)mnl_attr_get_u32(attr);
-		else if (type == PMUDBG_A_STATUS)
-			take_status(answer, attr);
+		else if (type == PMUDBG_A_REGISTER)
+			take_register(answer, attr);
 	}
 }
 

@@ -19,8 +19,9 @@ struct genl_answer {
 	int error;		/* a positive errno, or 0 */
 	char reason[256];	/* the extended acknowledgement's message */
 	unsigned int replies;
+	unsigned int registers, faults;
+	u32 faulted_msr;	/* the last of them */
 	int session;		/* from RECORD_START, or -1 */
-	u64 seen, kept, lost;	/* from RECORD_GET and RECORD_STOP */
 };
 
 void genl_connect(struct genl_client *client);

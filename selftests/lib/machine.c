@@ -33,6 +33,33 @@ void pin_to_cpu(int cpu)
 		err(1, "moving to CPU %d", cpu);
 }
 
+int load_module(void)
+{
+	int fd = open(getenv("PMUDBG_KO") ?: "pmudbg.ko", O_RDONLY);
+	int error = fd < 0 || syscall(SYS_finit_module, fd, "", 0) ? errno : 0;
+
+	close(fd);
+	return error;
+}
+
+int unload_module(void)
+{
+	return syscall(SYS_delete_module, "pmudbg", 0) ? errno : 0;
+}
+
+int read_whole_file(const char *path)
+{
+	int fd = open(path, O_RDONLY), error;
+	ssize_t size = fd < 0 ? -1 : 1;
+	char text[4096];
+
+	while (size > 0)
+		size = read(fd, text, sizeof(text));
+	error = size < 0 ? errno : 0;
+	close(fd);
+	return error;
+}
+
 bool read_msr(int cpu, u32 msr, u64 *value)
 {
 	char path[32];

@@ -11,6 +11,11 @@ bool on_model(void);
 
 void pin_to_cpu(int cpu);
 
+/* These start no process, and return 0 or an errno. The module is $PMUDBG_KO. */
+int load_module(void);
+int unload_module(void);
+int read_whole_file(const char *path);
+
 /* Through the kernel's msr driver. False when the register faults. */
 bool read_msr(int cpu, u32 msr, u64 *value);
 

@@ -13,15 +13,15 @@ setting() {
 
 # run_test NAME SECONDS PROGRAM: runs it in an empty folder, between the marks for tally.awk.
 run_test() (
-	scratch=$(mktemp -d)
-	chmod 755 "$scratch"
+	folder=$(mktemp -d)
+	chmod 755 "$folder"
 	start=$(date +%s)
 	echo "=== begin $1"
-	(cd "$scratch" && exec timeout -k 5 "$2" "$3") </dev/null >"$scratch.log" 2>&1
+	(cd "$folder" && exec timeout -k 5 "$2" "$3") </dev/null >"$folder.log" 2>&1
 	result=$?
-	awk 1 "$scratch.log"
+	awk 1 "$folder.log"
 	echo "=== end $result $(($(date +%s) - start))"
-	rm -rf "$scratch" "$scratch.log"
+	rm -rf "$folder" "$folder.log"
 )
 
 # report_failure NAME REASON: a failure outside any test, for tally.awk.

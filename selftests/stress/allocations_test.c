@@ -5,7 +5,6 @@
 #include <err.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
-#include <sys/syscall.h>
 
 #include "genl.h"
 #include "testlib.h"
@@ -53,21 +52,13 @@ static int sample_own_branches(const struct operation *operation)
 
 static int read_file(const struct operation *operation)
 {
-	int fd = open(operation->path, O_RDONLY), error;
-	static char text[65536];
-
-	error = fd < 0 || read(fd, text, sizeof(text)) < 0 ? errno : 0;
-	close(fd);
-	return error;
+	return read_whole_file(operation->path);
 }
 
-static int load_module(const struct operation *operation)
+static int load(const struct operation *operation)
 {
-	int fd = open(getenv(operation->path), O_RDONLY), error;
-
-	error = fd < 0 || syscall(SYS_finit_module, fd, "", 0) ? errno : 0;
-	close(fd);
-	return error;
+	(void)operation;
+	return load_module();
 }
 
 FIXTURE(failing) {
@@ -91,7 +82,7 @@ FIXTURE_VARIANT_ADD(failing, all_file) { { read_file, .path = DEBUGFS "pmudbg/re
 FIXTURE_VARIANT_ADD(failing, cpu_file) { { read_file, .path = DEBUGFS "pmudbg/cpu1/registers" } };
 FIXTURE_VARIANT_ADD(failing, lbr_file) { { read_file, .path = DEBUGFS "pmudbg/cpu1/lbr" } };
 FIXTURE_VARIANT_ADD(failing, sessions_file) { { read_file, .path = DEBUGFS "pmudbg/sessions" } };
-FIXTURE_VARIANT_ADD(failing, load) { { load_module, .path = "PMUDBG_KO" } };
+FIXTURE_VARIANT_ADD(failing, load) { { .run = load } };
 
 FIXTURE_SETUP(failing)
 {
@@ -102,7 +93,7 @@ FIXTURE_SETUP(failing)
 			   "echo N >$kind/ignore-gfp-wait; echo 0 >$kind/verbose",
 			   "echo 0 >fail_page_alloc/min-order").status);
 	genl_connect(&client);
-	if (variant->operation.run != load_module)
+	if (variant->operation.run != load)
 		session = genl_ask_valid(&client, PMUDBG_CMD_RECORD_START, 0, -1).session;
 }
 
@@ -116,8 +107,8 @@ static bool run_failing(const struct operation *operation, int fail_nth, int n, 
 	char text[16];
 
 	/* A failure may leave replies unread on the socket. */
-	if (operation->run == load_module) {
-		syscall(SYS_delete_module, "pmudbg", 0);
+	if (operation->run == load) {
+		unload_module();
 	} else {
 		mnl_socket_close(client.socket);
 		genl_connect(&client);
