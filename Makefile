@@ -2,6 +2,8 @@
 VERSION := $(shell cat VERSION)
 KDIR ?= /lib/modules/$(shell uname -r)/build
 BUILD := build
+# Kbuild stops if it wants pahole and there is none, although the module needs no BTF.
+NO_BTF = $(if $(shell command -v pahole),,CONFIG_DEBUG_INFO_BTF_MODULES=)
 
 .PHONY: all module tool clean
 all: tool module
@@ -11,7 +13,7 @@ module:
 		echo "No kernel build tree at $(KDIR). Install this kernel's headers" \
 		     "(Debian: linux-headers-$$(uname -r)), name another tree with KDIR=," \
 		     "or build the tool alone with 'make tool'." >&2; exit 1; }
-	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+	$(MAKE) -C $(KDIR) M=$(CURDIR) $(NO_BTF) modules
 
 clean:
 	rm -rf $(BUILD) user/pmudbg
