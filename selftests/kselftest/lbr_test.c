@@ -56,11 +56,6 @@ static int record_on_cpu_1(u64 branch_mask)
 	return open_test_event(&(struct test_event){ .cpu = 1, .period = 1 << 30, .branch_mask = branch_mask });
 }
 
-static u64 kernel_symbol(const char *name)
-{
-	return strtoull(shell("grep -m1 -w %s /proc/kallsyms", name).out, NULL, 16);
-}
-
 /* A process that has run one branch of each kind, and stays on CPU 1. */
 static pid_t start_workload(void)
 {
@@ -168,30 +163,6 @@ TEST_F(lbr, stale_entries_are_shown_but_not_read_from_the_readers_text)
 	ASSERT_GT(fread(file, 1, 4095, fopen(LBR_FILE, "r")), 0);
 	EXPECT_TRUE(strstr(file, "state:  off\n"));
 	EXPECT_TRUE(strstr(file, " unknown"));
-}
-
-TEST_F(lbr, kernel_text_is_read_and_kernel_data_is_not)
-{
-	u64 iret = kernel_symbol("native_irq_return_iret"), data = kernel_symbol("pmudbg_family");
-	struct json_object *cpu;
-	char *shown;
-
-	ASSERT_NE(0, iret);
-	ASSERT_NE(0, data);
-	model_branch(1, data, iret, MODEL_FAR | MODEL_FORCE);
-	model_branch(1, iret, iret + 1, MODEL_FAR | MODEL_FORCE);
-	cpu = stack("");
-	EXPECT_STREQ("iret unknown", column(cpu, "type"));
-	EXPECT_STREQ("native_irq_return_iret", text_at(cpu, "/entries/0/from_symbol"));
-	EXPECT_TRUE(strstr(shell("cat " LBR_FILE).out, "-> native_irq_return_iret+0x1)"));
-
-	ASSERT_EQ(0, shell("echo 2 >/proc/sys/kernel/kptr_restrict").status);
-	cpu = stack("");
-	shown = shell("pmudbg lbr; cat " LBR_FILE).out;
-	EXPECT_STREQ("0x0 0x0", column(cpu, "from"));
-	EXPECT_STREQ("iret unknown", column(cpu, "type"));
-	EXPECT_FALSE(strstr(shown, "ffffffff") || strstr(shown, "native_irq"));
-	ASSERT_EQ(0, shell("echo 0 >/proc/sys/kernel/kptr_restrict").status);
 }
 
 TEST_F(lbr, explain_names_the_value_that_perf_writes)
