@@ -39,6 +39,8 @@ static void describe(const struct pmudbg_request *request, const struct perf_sam
 	sample->cpu = smp_processor_id();
 	sample->pid = host ? task_tgid_nr(current) : task_tgid_nr_ns(current, request->pid_ns);
 	sample->tid = host ? task_pid_nr(current) : task_pid_nr_ns(current, request->pid_ns);
+	/* Otherwise the clock is read only for a sample that is kept. */
+	sample->time = request->filter.terms & PMUDBG_TERM_BIT(TIME) ? ktime_get_mono_fast_ns() : 0;
 	sample->ip = instruction_pointer(regs);
 	sample->addr = addr;
 	sample->period = data->period;
@@ -94,6 +96,7 @@ static bool keep(struct pmudbg_session *session, const struct perf_sample_data *
 {
 	const struct pmudbg_request *request = &session->request;
 
+	sample->time = sample->time ?: ktime_get_mono_fast_ns();
 	sample->ip = pmudbg_shown_address(request, sample->ip);
 	sample->addr = pmudbg_shown_address(request, sample->addr);
 	memcpy(sample->comm, current->comm, sizeof(sample->comm));
@@ -121,7 +124,6 @@ void pmudbg_overflow(struct perf_event *event, struct perf_sample_data *data, st
 		this_cpu_inc(session->cpu->counts.throttled);
 
 	describe(request, data, regs, &sample);
-	sample.time = ktime_get_mono_fast_ns();
 	if (request->filter.count)
 		clause = failed_clause(request, event, data, &sample);
 

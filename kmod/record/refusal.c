@@ -85,7 +85,7 @@ const char *pmudbg_explain_errno(const struct pmudbg_request *request, int err)
 {
 	switch (err) {
 	case -ENOMEM:
-		return "there is not enough memory for the events";
+		return NULL;
 	case -ESRCH:
 		return "no such process is alive in this pid namespace";
 	case -ENXIO:

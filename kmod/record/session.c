@@ -90,14 +90,8 @@ static int prepare(struct pmudbg_session *session, struct genl_info *info)
 		return err;
 
 	session->cpu = alloc_percpu(struct pmudbg_session_cpu);
-	if (!session->cpu)
-		return -ENOMEM;
 	session->stream = pmudbg_stream_create(session->request.buffer_pages);
-	if (!session->stream) {
-		GENL_SET_ERR_MSG(info, "there is not enough memory for buffers of this size");
-		return -ENOMEM;
-	}
-	return 0;
+	return session->cpu && session->stream ? 0 : -ENOMEM;
 }
 
 static struct file *create_session(struct genl_info *info)
@@ -143,6 +137,8 @@ struct file *pmudbg_session_start(struct genl_info *info)
 	file = create_session(info);
 	if (IS_ERR(file))
 		atomic_dec(&session_count);
+	if (file == ERR_PTR(-ENOMEM))
+		GENL_SET_ERR_MSG(info, "there is not enough memory for the session and its buffers");
 	return file;
 }
 

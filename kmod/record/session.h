@@ -100,7 +100,7 @@ int pmudbg_refuse(struct netlink_ext_ack *extack, const struct nlattr *attr, int
 		  const char *reason);
 /* NULL, or why the event cannot have a branch stack here. Sets @map. */
 const char *pmudbg_check_branches(const struct pmudbg_request *request, enum pmudbg_lbr_map *map);
-/* What perf means when it answers @err. */
+/* What perf means when it answers @err; NULL if the errno says it all. */
 const char *pmudbg_explain_errno(const struct pmudbg_request *request, int err);
 
 /* session.c */

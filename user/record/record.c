@@ -115,7 +115,6 @@ static int run_session(struct recording *r)
 {
 	int err;
 
-	signals_catch();
 	r->session = session_start(&r->module, &r->options, r->workload.child);
 	if (r->session < 0)
 		return -1;
@@ -143,6 +142,7 @@ static int record(struct recording *r)
 {
 	int err;
 
+	signals_catch();
 	if (module_open(&r->module))
 		return fail("%s", r->module.problem);
 	if (cgroups_resolve(&r->options.filter, &r->module))

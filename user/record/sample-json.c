@@ -6,24 +6,6 @@
 #include "symbols/branch-io.h"
 #include "symbols/put.h"
 
-static char *put_count(char *out, u64 value)
-{
-	char digits[20], *first = digits + sizeof(digits);
-
-	do
-		*--first = (char)('0' + value % 10);
-	while (value /= 10);
-	return mempcpy(out, first, digits + sizeof(digits) - first);
-}
-
-static char *put_quoted(char *out, const char *name)
-{
-	for (; *name; *out++ = *name++)
-		if (*name == '"' || *name == '\\')
-			*out++ = '\\';
-	return out;
-}
-
 static void update_head(struct sample_json *json, const struct pmudbg_sample *sample)
 {
 	const struct pmudbg_sample *last = &json->last;
@@ -34,10 +16,10 @@ static void update_head(struct sample_json *json, const struct pmudbg_sample *sa
 		return;
 
 	comm = printable(sample->comm);
-	end = put_count(put_literal(json->head, "{\"record\":\"sample\",\"cpu\":"), sample->cpu);
-	end = put_count(put_literal(end, ",\"pid\":"), sample->pid);
-	end = put_count(put_literal(end, ",\"tid\":"), sample->tid);
-	end = put_quoted(put_literal(end, ",\"comm\":\""), comm);
+	end = put_decimal(put_literal(json->head, "{\"record\":\"sample\",\"cpu\":"), sample->cpu);
+	end = put_decimal(put_literal(end, ",\"pid\":"), sample->pid);
+	end = put_decimal(put_literal(end, ",\"tid\":"), sample->tid);
+	end = put_json_name(put_literal(end, ",\"comm\":\""), comm);
 	json->head_length = end - json->head;
 	json->last = *sample;
 	free(comm);
@@ -58,7 +40,7 @@ static char *put_symbol(char *out, const struct pmudbg_sample *sample, struct tr
 	symbol = place_symbol(place);
 	if (!symbol)
 		return out;
-	out = put_quoted(put_literal(out, "\",\"symbol\":\""), symbol->name);
+	out = put_json_name(put_literal(out, "\",\"symbol\":\""), symbol->name);
 	return put_hex(put_literal(out, "\",\"offset\":\""), place.address - symbol->start);
 }
 
@@ -71,8 +53,8 @@ void sample_print_json(struct sample_json *json, const struct pmudbg_sample *sam
 
 	update_head(json, sample);
 	end = mempcpy(text, json->head, json->head_length);
-	end = put_count(put_literal(end, "\",\"time\":"), sample->time);
-	end = put_count(put_literal(end, ",\"period\":"), sample->period);
+	end = put_decimal(put_literal(end, "\",\"time\":"), sample->time);
+	end = put_decimal(put_literal(end, ",\"period\":"), sample->period);
 	end = put_symbol(put_hex(put_literal(end, ",\"ip\":\""), sample->ip), sample, tracker);
 	if (sample->flags & PMUDBG_SAMPLE_F_ADDR)
 		end = put_hex(put_literal(end, "\",\"addr\":\""), sample->addr);

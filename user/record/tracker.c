@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <signal.h>
 
+#include "lib/branch.h"
 #include "record/tracker.h"
 
 /* For each batch of samples. An address that is in no map must not cost a read every time. */
@@ -32,6 +33,7 @@ void tracker_close(struct tracker *tracker)
 		notice("%llu mmap and fork events were lost, so some symbols may be missing or wrong",
 		       tracker->sideband.lost);
 	sideband_close(&tracker->sideband);
+	containers_free(&tracker->containers);
 	spaces_free(&tracker->spaces);
 }
 
@@ -62,7 +64,7 @@ static void note_exit(struct tracker *tracker, int pid)
 	int *oldest = &tracker->exited[tracker->exit_count++ % TRACKER_EXITED];
 
 	if (*oldest && kill(*oldest, 0) && errno == ESRCH)
-		spaces_exec(&tracker->spaces, *oldest);
+		spaces_forget(&tracker->spaces, *oldest);
 	*oldest = pid;
 }
 
@@ -110,17 +112,32 @@ void tracker_gather(struct tracker *tracker)
 	tracker->rereads = 0;
 }
 
-struct place tracker_find(struct tracker *tracker, int pid, u64 address)
+static const struct mapping *find_mapping(struct tracker *tracker, int pid, u64 address)
 {
-	struct spaces *spaces = &tracker->spaces;
-	struct place place = spaces_find(spaces, pid, address);
+	const struct mapping *mapping = spaces_mapping(&tracker->spaces, pid, address);
 
 	/* The side band may be denied, or have lost the mmap. */
-	if (!place.image && address && pid && tracker->rereads < MAX_REREADS &&
-	    !spaces_mapping(spaces, pid, address)) {
-		tracker->rereads++;
-		if (spaces_read_proc(spaces, pid))
-			place = spaces_find(spaces, pid, address);
-	}
-	return place;
+	if (mapping || !pid || !address || tracker->rereads >= MAX_REREADS)
+		return mapping;
+	tracker->rereads++;
+	spaces_read_proc(&tracker->spaces, pid);
+	return spaces_mapping(&tracker->spaces, pid, address);
+}
+
+struct place tracker_find(struct tracker *tracker, int pid, u64 address)
+{
+	const struct mapping *mapping;
+	struct mapping actual;
+
+	if (pmudbg_is_kernel_address(address))
+		return spaces_find(&tracker->spaces, pid, address);
+
+	mapping = find_mapping(tracker, pid, address);
+	if (!mapping || !mapping->image)
+		return (struct place){ NULL, address };
+
+	actual = *mapping;
+	actual.image = container_image(&tracker->containers, &tracker->spaces, pid, mapping->image);
+	return actual.image->tried ? mapping_place(&actual, address) :
+				     spaces_find(&tracker->spaces, pid, address);
 }

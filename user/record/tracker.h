@@ -3,14 +3,15 @@
 #ifndef PMUDBG_RECORD_TRACKER_H
 #define PMUDBG_RECORD_TRACKER_H
 
+#include "record/container.h"
 #include "record/sideband.h"
-#include "symbols/space.h"
 
 /* So many processes are remembered after their exit, whose last samples come later. */
 #define TRACKER_EXITED	256
 
 struct tracker {
 	struct spaces spaces;
+	struct containers containers;
 	struct sideband sideband;
 	bool everyone;		/* or only those added, and their children */
 	u64 gathered;		/* the time of the latest change that is queued */
