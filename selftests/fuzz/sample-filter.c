@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+/* --filter: whatever parses can be explained and evaluated, and errors point into the text. */
+#include <assert.h>
+
+#include "record/filter.h"
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
+
+static bool is_odd(u64 id)
+{
+	return id & 1;
+}
+
+static void use(const struct filter *filter)
+{
+	struct pmudbg_facts facts = { .known = ~0U, .under = is_odd };
+
+	assert(pmudbg_sample_filter_run(&filter->program, &facts) < (int)filter->program.clause_count);
+	filter_require_terms(filter, 0, "none");
+
+	for (unsigned int i = 0; i < filter->program.clause_count; i++) {
+		char *text = filter_clause_text(filter, i);
+		struct filter_error error;
+		struct filter alone;
+
+		assert(filter_parse(&alone, text, &error) && alone.program.clause_count == 1);
+		free(text);
+	}
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	char *text = must(strndup((const char *)data, size));
+	struct filter_error error;
+	struct filter filter;
+
+	if (filter_parse(&filter, text, &error))
+		use(&filter);
+	else
+		assert(error.position >= text && error.position <= strchr(text, '\0'));
+	filter_option(&filter, text);
+	free(text);
+	return 0;
+}

@@ -1,0 +1,94 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Sample filters in the kernel, on real cgroups with busy tasks.
+# test-programs: jq unshare
+. "$SELFTESTS/lib/tap.sh"
+need_module
+need_vm
+
+root=/sys/fs/cgroup
+
+# busy NAME CGROUP: a task of that name spins there.
+busy() {
+	mkdir -p "$root/$2"
+	ln -s "$(command -v record-load)" "$1"
+	"./$1" spin 0 &
+	echo $! >"$root/$2/cgroup.procs"
+	tasks="${tasks-} $!"
+}
+
+names() {
+	jq -rs '[.[].comm | select(. != null and startswith("in-"))] | unique | join(" ")' run.out
+}
+
+# keeps FILTER NAMES [WRAPPER...]
+keeps() {
+	filter=$1
+	expected=$2
+	shift 2
+	run "$@" pmudbg record --json -a -e cpu-clock -F 500 --filter "$filter" -- sleep 0.3
+	is "$filter keeps '$expected'${1:+ in a namespace}" "$status $(names)" "0 $expected"
+}
+
+refused() {
+	run pmudbg record -e cpu-clock --filter "$1" -- true
+	like "$1 is refused" "$status $err" "^2 .*$2"
+}
+
+busy in-abc abc
+busy in-def abc/def
+busy in-space "abc def"
+
+keeps "cgroup == /abc" in-abc
+is "the books balance" "$(jq -s '.[-1] as $s | $s.seen == $s.kept + $s.filtered + $s.lost and
+	$s.kept == length - 1 and $s.filtered > 0 and $s.clauses[0].dropped == $s.filtered' run.out)" true
+keeps "cgroup==$root/abc/def/" in-def
+keeps "cgroup != /abc/def/" "in-abc in-space"
+keeps "cgroup under abc" "in-abc in-def"
+keeps "cgroup == '/abc def'||cgroup==/abc, pid != $!" in-abc
+keeps "cgroup == /" ""
+
+# In a namespace whose root is /abc, while the mount still shows the whole tree.
+unshare=$(which unshare)	# by its path, since busybox's has no -C
+echo $$ >$root/abc/cgroup.procs
+keeps "cgroup == /def" in-def "$unshare" -C
+keeps "cgroup == $root/abc/def" in-def "$unshare" -C
+echo $$ >$root/cgroup.procs
+# shellcheck disable=SC2086
+kill $tasks
+wait
+
+refused "cgroup == /abc/deff" "'/abc/deff' does not exist"
+refused "cgroup != $root/nosuch" "'$root/nosuch' does not exist"
+refused "cgroup == /abc/cgroup.procs" "does not exist"
+
+run pmudbg record -e cpu-clock --all-cgroups --filter 'cpu < 9999' --filter 'cgroup == /abc/def' -- \
+	sh -c "rmdir $root/abc/def; cat /sys/kernel/debug/pmudbg/sessions; record-load spin 20"
+like "debugfs has the expression" "$out" "filter: +cpu < 9999, cgroup == /abc/def$"
+like "a cgroup may be removed meanwhile" "$status $out" "^ +0 dropped by cpu < 9999$"
+like "an empty result names its clause" "$out" "^ +[1-9][0-9]* dropped by cgroup == /abc/def$"
+
+# Page faults make the count exact.
+faults() {
+	run pmudbg record --json -e page-faults -c 1 --filter "addr >= 0x10000000, addr < 0x10064000, $1" \
+		-- record-load fault 200
+	is "$1 keeps $2 of 100 faults" "$(json 'select(.seen) | .kept')" "$2"
+}
+
+faults "uid == 0, gid == 0, period == 1, id > 0, time > 0, tid > 1, ip < 0x800000000000" 100
+faults "addr & 0x1000" 50
+faults "addr == 0x10000000 || addr > 0x10060000" 4
+faults "uid != 0" 0
+
+mkdir v1
+if mount -t cgroup -o perf_event none v1; then
+	refused "cgroup == /abc" "v1 perf_event"
+	refused "cgroup == $PWD/v1" "cgroup v1"
+	run pmudbg record -e cpu-clock --filter "cgroup == 0::/abc" -- true
+	is "cgroup2 can still be named" "$status" 0
+	umount v1
+	wait_for sh -c '! grep -q perf_event /proc/self/cgroup'
+else
+	skip "cgroup v1 is refused by name" "this kernel cannot mount it"
+fi
+done_testing

@@ -1,0 +1,37 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# Both core types are sampled: CPU 0 is big, and CPU 1 an Atom.
+# test-machines: alderlake
+# test-programs: jq
+. "$SELFTESTS/lib/tap.sh"
+need_module
+need_model
+
+# sampled CPUS OPTION...
+sampled() {
+	expected=$1
+	shift
+	run pmudbg record --json -c 100003 -j ind_jmp,u "$@" -- \
+		sh -c 'taskset 1 pmuctl branches 1; taskset 2 pmuctl branches 1'
+	is "$* samples CPUs $expected" \
+		"$(json 'select(.branches[0].from_symbol == "site_ind_jmp") | .cpu' | xargs)" "$expected"
+}
+
+sampled "0 1" -e cycles
+sampled "0 1" -e r003c
+sampled "0 1" -a
+sampled 1 -C 1
+sampled 1 -e cpu_atom/cycles/
+sampled 0 -a -e cpu_core/event=0x3c/
+
+run pmudbg record -C 1 -e cpu_core/cycles/ -- true
+like "an event of the other core type is refused" "$status $err" "^2 .*no such event on these CPUs"
+
+run pmudbg record --json -a -c 100003 -j ind_jmp,u -- sh -c '
+	echo 0 >/sys/devices/system/cpu/cpu1/online
+	echo 1 >/sys/devices/system/cpu/cpu1/online
+	sleep 1
+	taskset 2 pmuctl branches 1'
+is "an Atom that comes back has its LBR sampled" \
+	"$(json 'select(.cpu == 1) | .branches[0].from_symbol')" site_ind_jmp
+done_testing

@@ -1,0 +1,70 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# From the PMI to the symbol on each kind of LBR, beside perf record.
+# test-machines: nehalem skylake sapphirerapids zen4
+# test-programs: jq perf
+. "$SELFTESTS/lib/tap.sh"
+need_module
+need_model
+
+record() {
+	run pmudbg record -e cycles -c 100003 "$@"
+}
+
+sites() {
+	json '[.branches[]? | "\(.from_symbol):\(.type)"] | select(. != []) | join(" ")'
+}
+
+record --json -j ind_jmp,u -- pmuctl branches 2
+is "a sample for each PMI" "$status $(json 'select(.seen) | [.seen, .kept]')" "0 [2,2]"
+is "ind_jmp keeps the one site" "$(json '.branches[]? | [.from_symbol, .to_symbol, .type]' | sort -u)" \
+	'["site_ind_jmp","site_jmp","ind_jmp"]'
+
+# Nehalem's hardware lets jumps through with calls, and Linux's map for it lacks "call".
+record --json -j call,u -- pmuctl branches 1
+is "call keeps direct calls" "$(sites)" site_call:call
+
+record --json -j ind_call,u -- record-thunk
+is "a retpoline hides its call" "$status $(sites)" "0 "
+record --json -j ind_call,u --thunks -- record-thunk
+is "--thunks finds it" "$(json '.branches[]? | [.from_symbol, .to_symbol, .type, .flags[-1]]')" \
+	'["caller","callee","ind_call","thunk"]'
+
+# Offsets within the page, since the program is loaded at another address each time.
+offsets() {
+	grep -oE '0x[0-9a-f]+/0x[0-9a-f]+/[^ ]*' "$1" | sed -E 's,0x[0-9a-f]*([0-9a-f]{3})/,\1/,g' |
+		cut -d / -f 1,2,7 | tr '\n' ' '
+}
+
+perf record -q -B -N --no-bpf-event -e cycles -c 100003 -j any,u,save_type -o perf.data -- \
+	pmuctl branches 1
+perf script -i perf.data -F ip,brstack >perf.txt
+record --brstack -o ours.txt -j any,u -- pmuctl branches 1
+is "perf has the six branches" "$(offsets perf.txt | wc -w)" 6
+is "the same records and types as perf" "$(offsets ours.txt)" "$(offsets perf.txt)"
+
+run pmudbg classify --json --elf "$(command -v pmuctl)" <ours.txt
+is "classify reads it back" "$(json .type | xargs)" "ret call ind_call jmp ind_jmp cond"
+
+if [ "$MACHINE" = skylake ]; then
+	record -j any_ret,u -- pmuctl branches 1
+	like "the summary has the site" "$out" "ret +site_ret"
+	like "and its target" "$out" "-> site_end"
+
+	record -j ind_jmp -- cat /sys/kernel/debug/pmudbg/sessions
+	like "debugfs shows the branch filter" "$out" "branches: ind_jmp,u,k$"
+
+	run pmudbg record -e cpu-clock -F 100 -j any -- true
+	like "a clock has no branches" "$status $err" "^2 .*software event has no branch stack"
+
+	# PERF_SAMPLE_BRANCH_COND | USER, pinned: no other filter can share the LBR.
+	run pmuctl event -C 0 -c 100003 -b 0x401 -p \
+		pmudbg record --json -C 0 -e cycles:D -c 100003 -j ind_jmp,u -- true
+	is "a pinned event that finds no room is in error" \
+		"$(json '[.errors, .cpus_failed]')" "[1,[0]]"
+	like "and that is said" "$err" "fell into error"
+	run pmuctl event -C 0 -c 100003 -b 0x401 -p \
+		pmudbg record -C 0 -e cycles -c 100003 -j ind_jmp,u -- true
+	like "so is an event that never gets its turn" "$err" "on the hardware for only 0% of the time"
+fi
+done_testing

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "record/output.h"
+#include "testlib.h"
+
+/* The expected values are what perf stat -vv shows for these names. */
+TEST(event_names_are_perfs)
+{
+	static const struct {
+		const char *name;
+		u32 type;
+		u64 config;
+	} cases[] = {
+		{ "cycles", 0, 0 }, { "Instructions", 0, 1 }, { "branch-misses", 0, 5 },
+		{ "ref-cycles", 0, 9 }, { "task-clock", 1, 1 }, { "cs", 1, 3 },
+		{ "major-faults", 1, 6 }, { "L1-dcache-load-misses", 3, 0x10000 },
+		{ "LLC-stores", 3, 0x102 }, { "dTLB-prefetch-misses", 3, 0x10203 },
+		{ "branch-loads", 3, 5 }, { "r20c4", 4, 0x20c4 }, { "r0x1A8", 4, 0x1a8 },
+	};
+	struct encoding encoding;
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		ASSERT_TRUE(event_name_generic(cases[i].name, &encoding)) TH_LOG("%s", cases[i].name);
+		EXPECT_EQ(cases[i].type, encoding.type) TH_LOG("%s", cases[i].name);
+		EXPECT_EQ(cases[i].config, encoding.config) TH_LOG("%s", cases[i].name);
+	}
+	EXPECT_FALSE(event_name_generic("r", &encoding));
+	EXPECT_FALSE(event_name_generic("rxyz", &encoding));
+	EXPECT_FALSE(event_name_generic("LLC-", &encoding));
+}
+
+/* BR_INST_RETIRED.NEAR_CALL is event 0xc4, umask 0x02 in Intel's list for Skylake. */
+TEST(libpfm_names_take_either_kind_of_modifier)
+{
+	struct event event;
+
+	setenv("LIBPFM_FORCE_PMU", "skl", 1);
+	ASSERT_EQ(0, event_resolve(&event, "br_inst_retired.near_call:u", false));
+	EXPECT_EQ(0x2c4U, event.encodings[0].config);
+	EXPECT_TRUE(event.flags & PMUDBG_RECORD_F_EXCLUDE_KERNEL);
+
+	ASSERT_EQ(0, event_resolve(&event, "BR_INST_RETIRED:NEAR_CALL:kpp", false));
+	EXPECT_EQ(0x2c4U, event.encodings[0].config);
+	EXPECT_EQ(2U, event.precise);
+	EXPECT_TRUE(event.flags & PMUDBG_RECORD_F_EXCLUDE_USER);
+}
+
+TEST(only_what_the_user_left_open_is_relaxed)
+{
+	struct event event;
+
+	ASSERT_EQ(0, event_resolve(&event, "cycles:ppH", false));
+	EXPECT_FALSE(event_relax(&event, -EINVAL));
+
+	ASSERT_EQ(0, event_resolve(&event, "cycles:P", false));
+	EXPECT_FALSE(event_relax(&event, -EBUSY));
+	EXPECT_TRUE(event_relax(&event, -EOPNOTSUPP));
+	EXPECT_EQ(2U, event.precise);
+	EXPECT_TRUE(event.flags & PMUDBG_RECORD_F_EXCLUDE_GUEST);
+	EXPECT_TRUE(event_relax(&event, -EINVAL));
+	EXPECT_FALSE(event.flags & PMUDBG_RECORD_F_EXCLUDE_GUEST);
+}
+
+static struct record_options options = { .output = "out", .event.name = "cycles" };
+static struct tracker tracker;
+
+TEST(any_comm_stays_text_in_json)
+{
+	struct pmudbg_sample sample = { .size = sizeof(sample), .time = 1ULL << 40 };
+	struct shell_result result;
+	struct output output;
+
+	options.format = FORMAT_JSON;
+	ASSERT_EQ(0, output_open(&output, &options, &tracker));
+	memcpy(sample.comm, "a\"b\\\n\033\xff", 8);
+	output_sample(&output, &sample);
+	memset(sample.comm, 0xff, sizeof(sample.comm) - 1);
+	output_sample(&output, &sample);
+	ASSERT_EQ(0, output_close(&output, &(struct session_status){}));
+
+	result = shell("cat out");
+	ASSERT_EQ(3U, json_object_array_length(result.lines));
+	EXPECT_STREQ("a\"b\\\\x0a\\x1b\\xff", text_at(result.lines, "/0/comm"));
+	EXPECT_EQ(1ULL << 40, number_at(result.lines, "/0/time"));
+	EXPECT_EQ(60U, strlen(text_at(result.lines, "/1/comm")));
+	shell_free(&result);
+}
+
+TEST(the_ranking_survives_the_growth_of_its_table)
+{
+	struct hot hot = {};
+	size_t size;
+	char *text;
+	FILE *out = open_memstream(&text, &size);
+
+	for (u64 i = 0; i < 5000; i++) {
+		hot_add(&hot, (struct place){ NULL, 0x100000 + i });
+		hot_add(&hot, (struct place){ NULL, i % 5 ? 0x1000 : 0x2000 });
+	}
+	hot_print(&hot, 2, out);
+	fclose(out);
+	EXPECT_NE(NULL, strstr(text, "\n     4000  40.0%  0x1000 "));
+	EXPECT_NE(NULL, strstr(text, "\n     1000  10.0%  0x2000 "));
+	EXPECT_NE(NULL, strstr(text, "and 5000 more"));
+	free(text);
+	hot_free(&hot);
+}
+
+TEST_HARNESS_MAIN
