@@ -52,6 +52,10 @@ _pmudbg_argument() {
 			abort_tx in_tx no_tx u k"
 		;;
 	--event\ *) _pmudbg_offer "$(_pmudbg_events)" ;;
+	--model\ *)
+		# The tool lists the models when it is given one that it does not know.
+		_pmudbg_offer "$("$tool" decode --model '?' /dev/null 2>&1 | sed 's/.*: //; s/,//g')"
+		;;
 	*\ FILE) _pmudbg_offer_files ;;
 	*\|*) _pmudbg_offer "$(tr '|' ' ' <<<"${1#* }")" ;;
 	esac

@@ -45,6 +45,7 @@ is "-j completes its words" "$(offers lbr -j '')" "$words"
 is "after a comma too" "$(offers lbr --branch-filter = u,ind)" "u,ind_call u,ind_jmp"
 is "-C completes the online CPUs" "$(offers dump -C '' | wc -w)" "$(getconf _NPROCESSORS_ONLN)"
 is "probe completes PMUs" "$(offers probe soft)" software
+is "models complete" "$(offers doctor -m skyl)" "skylake skylake-x"
 is "alternatives complete" "$(offers classify --mode '')" "32 64"
 touch saved.json
 is "files complete" "$(offers classify --elf sa) $(offers classify --thunks sa)" \

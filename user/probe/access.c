@@ -87,10 +87,13 @@ struct attempt access_try(const struct access_facts *facts, const struct perf_ev
 
 static void gather_facts(struct access_facts *facts, int cpu)
 {
+	int mode = prctl(PR_GET_SECCOMP);
+
+	/* A filter may fail this call too. EINVAL is from a kernel without seccomp. */
+	facts->seccomp = mode > 0 || (mode < 0 && errno != EINVAL);
 	read_paranoid(facts);
 	read_capabilities(facts);
 	facts->lockdown = lockdown_read();
-	facts->seccomp = prctl(PR_GET_SECCOMP) > 0;
 	if (facts->seccomp) {
 		facts->task_gate = test_gate(0, -1);
 		facts->cpu_gate = test_gate(-1, cpu);
@@ -111,7 +114,7 @@ void access_gather(struct access *access)
 	*access = (struct access){ .cpu = max(sched_getcpu(), 0) };
 	gather_facts(facts, access->cpu);
 
-	/* If this one is denied it is true, and otherwise it is not consulted. */
+	/* The least privileged event is judged as if denied, and then settles the matter. */
 	facts->opens_nothing = true;
 	access->per_task = access_try(facts, &clock, 0, -1, 0, NULL);
 	facts->opens_nothing = access->per_task.outcome == OUTCOME_DENIED;

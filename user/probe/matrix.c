@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A row for each PMU, or for each run of like boxes, and a column for each modifier. */
+#include "core/prose.h"
 #include "core/term.h"
 #include "probe/print.h"
 
@@ -86,7 +87,7 @@ static void print_cpus(const struct cpulist *list)
 		puts(*cpus ? cpus : "none");
 	} else {
 		printf("%u:\n", cpulist_count(list));
-		probe_print_field(NOTE_INDENT, "", cpus);
+		print_folded(NOTE_INDENT, "", cpus);
 	}
 	free(cpus);
 }
@@ -97,7 +98,7 @@ static void print_notes(const struct pmu_probe *probe)
 	char *reason = probe_unknown_reason(probe);
 
 	if (reason)
-		probe_print_field(NOTE_INDENT, "", reason);
+		print_folded(NOTE_INDENT, "", reason);
 	free(reason);
 
 	for (int i = 0; i < MODIFIERS; i++) {
@@ -132,7 +133,7 @@ static void print_legend(enum cell cell, unsigned int modifiers)
 		if (modifiers & BIT(i))
 			list_append(&names, ", ", modifier_names[i]);
 	text = xasprintf("%s: %s", cells[cell].legend, names);
-	probe_print_field(LEGEND_INDENT, cells[cell].text, text);
+	print_folded(LEGEND_INDENT, cells[cell].text, text);
 	free(text);
 	free(names);
 }

@@ -2,6 +2,7 @@
 #ifndef PMUDBG_PROBE_PRINT_H
 #define PMUDBG_PROBE_PRINT_H
 
+#include "core/prose.h"
 #include "probe/report.h"
 
 void probe_print_text(const struct probe_report *report);
@@ -14,10 +15,6 @@ void probe_print_cpu_wide_json(const struct access *access);
 /* The table of PMUs and modifiers, with its legend. */
 void probe_print_matrix(const struct probe_report *report);
 
-/* Prints "@label @text" with @text folded at spaces to fit 80 columns, from column @indent. */
-void probe_print_field(int indent, const char *label, const char *text);
-
-/* Appends @word to the heap string *@list, which starts as NULL. */
-void list_append(char **list, const char *separator, const char *word);
+#define probe_print_field print_folded
 
 #endif /* PMUDBG_PROBE_PRINT_H */

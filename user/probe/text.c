@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "core/prose.h"
 #include "core/term.h"
 #include "probe/print.h"
 
@@ -6,41 +7,10 @@
 #define DENIAL_INDENT	8
 #define FILTERS_LABEL	"  branch filters (-j)"
 
-void probe_print_field(int indent, const char *label, const char *text)
-{
-	size_t room = 80 - indent;
-	char *safe = printable(text);
-	const char *rest = safe;
-
-	do {
-		size_t length = strnlen(rest, room + 1);
-
-		/* A list of CPUs has no spaces, so it breaks after a comma. */
-		if (length > room)
-			for (length = room; length > 1; length--)
-				if (rest[length] == ' ' || rest[length - 1] == ',')
-					break;
-		if (length == 1)
-			length = strnlen(rest, room);
-		printf("%-*s%.*s\n", indent, label, (int)length, rest);
-		rest += length + strspn(rest + length, " ");
-		label = "";
-	} while (*rest);
-	free(safe);
-}
-
 static void print_and_free(int indent, const char *label, char *text)
 {
-	probe_print_field(indent, label, text);
+	print_folded(indent, label, text);
 	free(text);
-}
-
-void list_append(char **list, const char *separator, const char *word)
-{
-	char *longer = *list ? xasprintf("%s%s%s", *list, separator, word) : xstrdup(word);
-
-	free(*list);
-	*list = longer;
 }
 
 static char *describe(const struct attempt *attempt, const char *accepted)
@@ -130,7 +100,7 @@ static void print_core(const struct pmu_probe *probe)
 	free(more);
 
 	if (probe->branches_ignored)
-		probe_print_field(INDENT, FILTERS_LABEL, "accepted, but ignored: the driver has no branch stack");
+		print_folded(INDENT, FILTERS_LABEL, "accepted, but ignored: the driver has no branch stack");
 	else
 		print_branch_filters(probe);
 }
@@ -160,9 +130,9 @@ static void explain_once(struct explained *done, const struct access_facts *fact
 	}
 	if (!done->count || strcmp(done->list[done->count - 1].cause, new.cause) != 0) {
 		putchar('\n');
-		probe_print_field(DENIAL_INDENT, "Denied", new.cause);
+		print_folded(DENIAL_INDENT, "Denied", new.cause);
 	}
-	probe_print_field(DENIAL_INDENT, "Fix", new.fix);
+	print_folded(DENIAL_INDENT, "Fix", new.fix);
 	*array_push(done->list, done->count) = new;
 }
 
