@@ -125,7 +125,7 @@ decode --model 486 event
 like "an unknown model" "$status $err" "^2 .*unknown CPU model '486'.*skylake"
 
 cat >debugfs <<'END'
-CPU#1: pmu:        AMD PerfMonV2 v2
+CPU#1: pmu:        AMD PerfMonV2
 CPU#1: ctrl:       000000000000003f
 CPU#1: status:     fault
 CPU#1:   gen-PMC0 ctrl:  0000000000530076

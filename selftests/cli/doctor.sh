@@ -100,6 +100,8 @@ line_verdict "$firmware (MSR c0010200 is 530076)" foreign-counter
 like "its interrupt is armed" "$(finding foreign-counter .message)" "PMC0 .*interrupt is armed"
 line_verdict "unchecked MSR access error: WRMSR to 0x186 (tried to write 0x000000000053003c)" msr-fault
 line_verdict "unchecked MSR access error: RDMSR from 0x38f at rIP: 0xffffffff81000000" msr-fault
+line_verdict "unchecked MSR access error: WRMSR to 0x680 (tried to write 0x0000000000000000)" \
+	"msr-fault no-lbr"
 line_verdict "Failed to access perfctr msr (MSR c1 is 0)" msr-fault
 line_verdict "Reserved PerfCntrGlobalStatus bits are set (0x40), please consider updating microcode" \
 	reserved-bits

@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
 static inline void run_command(const struct command *command, char *first, char *second)
 {
-	char *argv[] = { "fuzz", first, second, NULL };
+	char *argv[] = { first, first, second, NULL };
 
 	optind = 0;
 	command->run(&(struct cli){ .command = command, .argc = 3, .argv = argv });

@@ -22,7 +22,8 @@ TEST(the_manual_and_the_table_have_the_same_ids)
 		if (sscanf(line, "### `%60[a-z-]`", id) != 1)
 			continue;
 		EXPECT_TRUE(has_rule(id)) TH_LOG("no rule gives %s", id);
-		snprintf(strchr(documented, '\0'), sizeof(documented) - strlen(documented), "%s ", id);
+		snprintf(strchr(documented, '\0'), sizeof(documented) - strlen(documented), "%s ",
+			 id);
 	}
 	for (const struct rule *rule = rules; rule->id; rule++) {
 		snprintf(id, sizeof(id), " %s ", rule->id);
@@ -58,7 +59,8 @@ static struct look *sample(struct sample *s, u64 status, u64 selector, u32 owner
 }
 
 /* The mask of the finding @id, or 0. */
-static u64 found(const char *id, enum scope scope, const struct look *look, const struct look *again)
+static u64 found(const char *id, enum scope scope, const struct look *look,
+		 const struct look *again)
 {
 	struct findings findings = {};
 	u64 mask = 0;
@@ -75,9 +77,12 @@ TEST(a_state_counts_only_if_both_looks_show_it)
 {
 	struct sample a, b;
 
-	EXPECT_EQ(3, found("overflow-inactive", SCOPE_STATE, sample(&a, 3, 0, 0), sample(&b, 3, 0, 0)));
-	EXPECT_EQ(2, found("overflow-inactive", SCOPE_STATE, sample(&a, 3, 0, 0), sample(&b, 2, 0, 0)));
-	EXPECT_EQ(0, found("overflow-inactive", SCOPE_STATE, sample(&a, 1, 0, 0), sample(&b, 2, 0, 0)));
+	EXPECT_EQ(3, found("overflow-inactive", SCOPE_STATE, sample(&a, 3, 0, 0),
+			   sample(&b, 3, 0, 0)));
+	EXPECT_EQ(2, found("overflow-inactive", SCOPE_STATE, sample(&a, 3, 0, 0),
+			   sample(&b, 2, 0, 0)));
+	EXPECT_EQ(0, found("overflow-inactive", SCOPE_STATE, sample(&a, 1, 0, 0),
+			   sample(&b, 2, 0, 0)));
 }
 
 TEST(a_throttled_counter_is_not_a_fault)
@@ -86,7 +91,8 @@ TEST(a_throttled_counter_is_not_a_fault)
 	struct sample s;
 
 	EXPECT_EQ(1, found("counter-disabled", SCOPE_STATE, sample(&s, 1, 0x13003c, 0), NULL));
-	EXPECT_EQ(0, found("counter-disabled", SCOPE_STATE, sample(&s, 1, 0x13003c, stopped), NULL));
+	EXPECT_EQ(0,
+		  found("counter-disabled", SCOPE_STATE, sample(&s, 1, 0x13003c, stopped), NULL));
 	EXPECT_EQ(0, found("overflow-inactive", SCOPE_STATE, &s.look, NULL));
 	EXPECT_EQ(1, found("throttled", SCOPE_STATE, &s.look, NULL));
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdarg.h>
 
+#include "core/prose.h"
 #include "decode/assume.h"
-#include "probe/print.h"
 
 #define MAX_ASSUMPTIONS	64
 
@@ -27,5 +27,5 @@ void print_assumptions(const struct snapshot *about)
 	if (about->nr_assumptions)
 		puts("\nAssumed:");
 	for (size_t i = 0; i < about->nr_assumptions; i++)
-		probe_print_field(4, "  -", about->assumptions[i]);
+		print_folded(4, "  -", about->assumptions[i]);
 }

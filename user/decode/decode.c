@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "commands.h"
+#include "core/prose.h"
 #include "core/term.h"
 #include "decode/infer.h"
 #include "decode/input.h"
 #include "dump/view.h"
-#include "probe/print.h"
 #include "snapshot/events.h"
 #include "snapshot/saved.h"
 
@@ -38,7 +38,8 @@ static void print_register(const struct cpu_snapshot *cpu)
 		char *event = c->config ? counter_event(&cpu->pmu, c) : NULL;
 
 		if (event)
-			printf("    %-7s %-10s %s\n", c->name, c->enabled ? "enabled" : "off", event);
+			printf("    %-7s %-10s %s\n", c->name, c->enabled ? "enabled" : "off",
+			       event);
 		else if (c->has_value)
 			printf("    %-7s overflows in %llu\n", c->name, c->left);
 		free(event);
@@ -53,11 +54,12 @@ static void print_text(const struct decoder *decoder, const struct snapshot *sna
 	if (decoder->started)
 		putchar('\n');
 	if (message) {
-		probe_print_field(0, "", meaning);
+		print_folded(0, "", meaning);
 		print_register(snap->cpus);
 	} else {
 		/* Whoever pastes a line wants it explained, even a counter's that is off. */
-		view_snapshot(snap, snap->source == SOURCE_LOG ? VIEW_ALL | VIEW_UNFOLDED : decoder->view);
+		view_snapshot(snap, snap->source == SOURCE_LOG ? VIEW_ALL | VIEW_UNFOLDED :
+								 decoder->view);
 	}
 	if (snap->nr_cpus == 1 && snap->cpus->in_handler)
 		puts("    The interrupt handler printed this, with the global control cleared.");
@@ -76,7 +78,8 @@ static void add_message(struct decoder *decoder, const struct cpu_snapshot *cpu,
 	free(meaning);
 }
 
-static void print_json(struct decoder *decoder, const struct snapshot *snap, enum message_kind message)
+static void print_json(struct decoder *decoder, const struct snapshot *snap,
+		       enum message_kind message)
 {
 	if (!decoder->started) {
 		saved_begin(&decoder->writer, stdout);
@@ -142,7 +145,8 @@ static int decode_register(struct decoder *decoder, struct input *input, char **
 	infer_register(&draft, &input->about);
 
 	if (decoder->json)
-		print_json(decoder, &(struct snapshot){ .cpus = &draft.cpu, .nr_cpus = 1 }, MESSAGE_NONE);
+		print_json(decoder, &(struct snapshot){ .cpus = &draft.cpu, .nr_cpus = 1 },
+			   MESSAGE_NONE);
 	else
 		print_register(&draft.cpu);
 	decoder->started = true;

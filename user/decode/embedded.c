@@ -57,7 +57,8 @@ static bool has_prefix(const struct embedded *json, const char *line, size_t len
 		return false;
 	for (size_t i = 0; i < json->prefix_length; i++)
 		if (line[i] != json->prefix[i] &&
-		    !(isdigit((u8)line[i]) && (isdigit((u8)json->prefix[i]) || json->prefix[i] == ' ')))
+		    !(isdigit((u8)line[i]) &&
+		      (isdigit((u8)json->prefix[i]) || json->prefix[i] == ' ')))
 			return false;
 	return true;
 }
@@ -121,8 +122,8 @@ int embedded_add_line(struct embedded *json, const struct lines *in, const char 
 	while (!in->cut && end > line && isspace((u8)end[-1]))
 		end--;
 	if (json->tokener)
-		ret = parse(json, in, json->mid_line ? line : skip_prefix(json, line, end - line), end,
-			    root);
+		ret = parse(json, in, json->mid_line ? line : skip_prefix(json, line, end - line),
+			    end, root);
 	if (ret > 0) {
 		text = enter(json, in, line);
 		ret = text ? parse(json, in, text, end, root) : 0;

@@ -29,7 +29,10 @@ static bool has_title(const struct pmudbg_pmu_info *pmu, const char *title)
 bool parse_title(const char *title, struct pmudbg_pmu_info *pmu)
 {
 	static const struct pmudbg_pmu_info variants[] = {
-		{}, { .flags = PMUDBG_PMU_F_HYPERVISOR }, { .family = 0xf }, { .vendor = VENDOR_HYGON },
+		{},
+		{ .flags = PMUDBG_PMU_F_HYPERVISOR },
+		{ .family = 0xf },
+		{ .vendor = VENDOR_HYGON },
 	};
 	const char *version = strrchr(title, ' ');
 
@@ -40,7 +43,7 @@ bool parse_title(const char *title, struct pmudbg_pmu_info *pmu)
 			guess.kind = kind;
 			if (!*guess.vendor)
 				set_kind(&guess, kind);
-			if (version && version[1] && kind != PMUDBG_PMU_AMD_V2)
+			if (version && version[1])
 				guess.version = (u8)strtoul(version + 2, NULL, 10);
 			if (has_title(&guess, title)) {
 				guess.version = kind == PMUDBG_PMU_AMD_V2 ? 2 : guess.version;
@@ -143,7 +146,8 @@ void size_counters(struct pmudbg_pmu_info *pmu, const struct census *census)
 				     (!census->wide || pmu->version < 2) ? 40 : 48;
 	pmu->fixed_width = pmu->fixed_mask ? pmu->general_width : 0;
 	if (pmu->flags & PMUDBG_PMU_F_HYBRID)
-		pmu->core_id = (pmu->fixed_mask & FIXED_SLOTS ? PMUDBG_CORE_BIG : PMUDBG_CORE_ATOM) << 24;
+		pmu->core_id = pmu->fixed_mask & FIXED_SLOTS ? PMUDBG_CORE_BIG << 24 :
+							       PMUDBG_CORE_ATOM << 24;
 }
 
 u32 fixed_in_use(u64 fixed_ctrl)
@@ -167,7 +171,8 @@ static enum pmudbg_pmu_kind kind_by_address(u32 msr)
 
 void guess_from_register(struct pmudbg_pmu_info *pmu, const struct pmudbg_reg *reg)
 {
-	struct census census = take_census(&(struct cpu_snapshot){ .regs = (void *)reg, .nr_regs = 1 });
+	struct census census =
+		take_census(&(struct cpu_snapshot){ .regs = (void *)reg, .nr_regs = 1 });
 	bool global = reg->msr >= REG_GLOBAL_STATUS && reg->msr <= REG_GLOBAL_INUSE;
 
 	set_kind(pmu, kind_by_address(reg->msr));

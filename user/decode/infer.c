@@ -2,7 +2,6 @@
 #include "decode/guess.h"
 #include "decode/infer.h"
 #include "lib/sysrq.h"
-#include "snapshot/branch-stack.h"
 #include "snapshot/counters.h"
 
 static bool model_fits(const struct draft *draft, const struct census *census)
@@ -71,7 +70,8 @@ static void place_registers(struct draft *draft)
 		unsigned int index;
 		enum pmudbg_reg_role role = pmudbg_msr_role(reg.msr, &index);
 
-		if (draft->false_zeros && reg.msr >= REG_FIXED_CTRL && reg.msr <= REG_GLOBAL_OVF_CTRL)
+		if (draft->false_zeros && reg.msr >= REG_FIXED_CTRL &&
+		    reg.msr <= REG_GLOBAL_OVF_CTRL)
 			continue;
 		if (role != PMUDBG_ROLE_OTHER)
 			reg.msr = pmudbg_counter_msr(&cpu->pmu, role, index);
@@ -89,12 +89,8 @@ static void find_features(struct cpu_snapshot *cpu)
 
 	pmu->flags |= (cpu_reg(cpu, REG_PEBS_ENABLE) ? PMUDBG_PMU_F_PEBS : 0) |
 		      (cpu_reg(cpu, REG_IBS_CTL) ? PMUDBG_PMU_F_IBS : 0);
-	if (pmu->lbr_kind != PMUDBG_LBR_NONE) {
-		/* SysRq-p leaves out the registers that tell the state of the newer kinds. */
-		if (cpu_lbr_state(cpu) != PMUDBG_LBR_STATE_HIDDEN)
-			return;
-		pmu->lbr_kind = PMUDBG_LBR_NONE;
-	}
+	if (pmu->lbr_kind != PMUDBG_LBR_NONE)
+		return;
 
 	if (cpu_reg(cpu, REG_LBR_CTL)) {
 		pmu->lbr_kind = PMUDBG_LBR_ARCH;
@@ -116,8 +112,10 @@ static void find_occasion(struct draft *draft, struct snapshot *about)
 	struct cpu_snapshot *cpu = &draft->cpu;
 
 	if (draft->occasion == OCCASION_STUCK) {
-		cpu->in_handler = !cpu_reg(cpu, REG_GLOBAL_CTRL) || reads_zero(cpu, REG_GLOBAL_CTRL);
-	} else if (draft->occasion == OCCASION_UNKNOWN && cpu->active && reads_zero(cpu, REG_GLOBAL_CTRL)) {
+		cpu->in_handler = !cpu_reg(cpu, REG_GLOBAL_CTRL) ||
+				  reads_zero(cpu, REG_GLOBAL_CTRL);
+	} else if (draft->occasion == OCCASION_UNKNOWN && cpu->active &&
+		   reads_zero(cpu, REG_GLOBAL_CTRL)) {
 		cpu->in_handler = true;
 		assume(about, "A dump with active events and a global control of 0 is taken to be the interrupt handler's, after \"irq loop stuck\". If it is SysRq-p's, keep the \"Show Regs\" line above it.");
 	}
@@ -177,7 +175,6 @@ void infer_register(struct draft *draft, struct snapshot *about)
 
 		*pmu = draft->model.pmu;
 		pmu->kind = pmudbg_is_amd(pmu) && reg->msr != REG_DEBUGCTL ? kind : pmu->kind;
-		pmu->lbr_kind = PMUDBG_LBR_NONE;
 		assume(about, "The CPU model is taken to be %s.", draft->model.name);
 	} else {
 		assume(about, "The CPU is not named, so whatever the value uses is assumed to exist. Give --model to check that, and to name events.");

@@ -11,7 +11,7 @@ static const struct {
 	const char *magic, *advice;
 } packings[] = {
 	{ "\x1f\x8b", "it is compressed, so pipe it through zcat" },
-	{ "\xfd""7zXZ", "it is compressed, so pipe it through xzcat" },
+	{ "\3757zXZ", "it is compressed, so pipe it through xzcat" },
 	{ "\x28\xb5\x2f\xfd", "it is compressed, so pipe it through zstdcat" },
 	{ "\xff\xfe", "it is UTF-16, so pipe it through 'iconv -f UTF-16'" },
 	{ "\xfe\xff", "it is UTF-16, so pipe it through 'iconv -f UTF-16'" },
@@ -52,7 +52,8 @@ static int take_saved(struct input *input, struct json_object *root)
 	for (size_t i = 0; i < snap.nr_assumptions; i++)
 		assume(about, "%s", snap.assumptions[i]);
 	if (input->model.name)
-		notice("%s: a saved dump describes its own CPUs, so --model was not used", input->name);
+		notice("%s: a saved dump describes its own CPUs, so --model was not used",
+		       input->name);
 	if (snap.nr_cpus)
 		input_found(input, &snap, MESSAGE_NONE);
 	snapshot_free(&snap);

@@ -52,8 +52,9 @@ static bool begins_dump(const struct queued *dump, u32 msr)
 	case LINE_TITLE:
 		return true;
 	case LINE_ACTIVE:
-		return cpu->has_active || (dump->last_msr != REG_V6_EVTSEL &&
-					   pmudbg_msr_role(dump->last_msr, &index) != PMUDBG_ROLE_OTHER);
+		return cpu->has_active ||
+		       (dump->last_msr != REG_V6_EVTSEL &&
+			pmudbg_msr_role(dump->last_msr, &index) != PMUDBG_ROLE_OTHER);
 	case REG_GLOBAL_CTRL:
 		if (dump->last_msr != LINE_TITLE && dump->last_msr != REG_GLOBAL_STATUS)
 			return true;
@@ -132,7 +133,8 @@ static void on_counter(void *log, const struct captures *got)
 {
 	static const struct pmudbg_pmu_info v6 = { .kind = PMUDBG_PMU_INTEL, .version = 6 };
 
-	if (got->number[1] >= (got->kind == PMUDBG_ROLE_FIXED_COUNTER ? PMUDBG_MAX_FIXED : PMUDBG_MAX_GENERAL))
+	if (got->number[1] >=
+	    (got->kind == PMUDBG_ROLE_FIXED_COUNTER ? PMUDBG_MAX_FIXED : PMUDBG_MAX_GENERAL))
 		complain(log, got, "no CPU has a counter of that number");
 	else
 		add_register(log, got, pmudbg_counter_msr(&v6, got->kind, got->number[1]));
@@ -140,7 +142,8 @@ static void on_counter(void *log, const struct captures *got)
 
 static void on_damage(void *log, const struct captures *got)
 {
-	if (got->kind ? !strcmp(got->word, "ctrl") || !strcmp(got->word, "count") : label_msr(got->word))
+	if (got->kind ? !strcmp(got->word, "ctrl") || !strcmp(got->word, "count") :
+			label_msr(got->word))
 		complain(log, got, "the value does not have its 16 hex digits");
 }
 
@@ -181,10 +184,12 @@ static void add_owner(struct cpu_snapshot *cpu, unsigned int slot, const char *t
 static void on_owner(void *data, const struct captures *got)
 {
 	struct log *log = data;
-	struct queued *dump = got->number[0] < PMUDBG_MAX_CPUS ? log->drafts.open[got->number[0]] : NULL;
+	u64 cpu = got->number[0];
+	struct queued *dump = cpu < PMUDBG_MAX_CPUS ? log->drafts.open[cpu] : NULL;
 	u64 slot = got->kind + got->number[1];
 
-	if (dump && slot < PMUDBG_SLOTS && cpu_owner(&dump->draft.cpu, slot)->kind < PMUDBG_OWNER_PROCESS)
+	if (dump && slot < PMUDBG_SLOTS &&
+	    cpu_owner(&dump->draft.cpu, slot)->kind < PMUDBG_OWNER_PROCESS)
 		add_owner(&dump->draft.cpu, slot, got->rest);
 }
 

@@ -43,7 +43,8 @@ static char *write_cause(const struct cpu_snapshot *cpu)
 {
 	const struct pmudbg_reg *reg = cpu->regs;
 	u64 undefined = undefined_bits(&cpu->pmu, reg);
-	u64 topdown = reg->msr == REG_GLOBAL_CTRL && !cpu->pmu.family ? reg->value & TOPDOWN_BITS : 0;
+	bool guessing = reg->msr == REG_GLOBAL_CTRL && !cpu->pmu.family;
+	u64 topdown = guessing ? reg->value & TOPDOWN_BITS : 0;
 	char *names = register_format(NULL, reg->msr, undefined ?: topdown), *text;
 
 	if (undefined)

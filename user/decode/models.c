@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 
+#include "core/prose.h"
 #include "core/util.h"
 #include "decode/models.h"
-#include "probe/print.h"
 
 #define COUNTERS(_version, general, fixed, width) \
 	.version = _version, .general_mask = general, .general_width = width, \
@@ -11,7 +11,8 @@
 #define INTEL(...)	.vendor = VENDOR_INTEL, .kind = PMUDBG_PMU_INTEL, .family = 6, \
 			COUNTERS(__VA_ARGS__)
 #define AMD(id, _family, _kind, ...) \
-	.vendor = id, .family = _family, .kind = PMUDBG_PMU_AMD_##_kind, COUNTERS(__VA_ARGS__, 0, 48)
+	.vendor = id, .family = _family, .kind = PMUDBG_PMU_AMD_##_kind, \
+	COUNTERS(__VA_ARGS__, 0, 48)
 #define LBR(kind, depth, map) \
 	.lbr_kind = PMUDBG_LBR_##kind, .lbr_depth = depth, .lbr_map = PMUDBG_LBR_MAP_##map
 #define HYBRID		.flags = PMUDBG_PMU_F_HYBRID
@@ -32,8 +33,10 @@ static const struct known_model {
 	{ "westmere", { 0x2c, 0x25, 0x2f }, { INTEL(3, 0xf, 0x7, 48), LBR(LEGACY, 16, NHM) } },
 	{ "sandybridge", { 0x2a, 0x2d }, { INTEL(3, 0xff, 0x7, 48), LBR(LEGACY, 16, SNB) } },
 	{ "ivybridge", { 0x3a, 0x3e }, { INTEL(3, 0xff, 0x7, 48), LBR(LEGACY, 16, SNB) } },
-	{ "haswell", { 0x3c, 0x3f, 0x45, 0x46 }, { INTEL(3, 0xff, 0x7, 48), LBR(LEGACY, 16, HSW) } },
-	{ "broadwell", { 0x3d, 0x47, 0x4f, 0x56 }, { INTEL(3, 0xff, 0x7, 48), LBR(LEGACY, 16, HSW) } },
+	{ "haswell", { 0x3c, 0x3f, 0x45, 0x46 },
+	  { INTEL(3, 0xff, 0x7, 48), LBR(LEGACY, 16, HSW) } },
+	{ "broadwell", { 0x3d, 0x47, 0x4f, 0x56 },
+	  { INTEL(3, 0xff, 0x7, 48), LBR(LEGACY, 16, HSW) } },
 	{ "skylake", { 0x5e, 0x4e, 0x8e, 0x9e, 0xa5, 0xa6 },
 	  { INTEL(4, 0xff, 0x7, 48), LBR(LEGACY, 32, HSW) } },
 	{ "skylake-x", { 0x55 }, { INTEL(4, 0xff, 0x7, 48), LBR(LEGACY, 32, HSW) } },
@@ -43,12 +46,15 @@ static const struct known_model {
 	{ "sapphirerapids", { 0x8f, 0xcf }, { INTEL(5, 0xff, 0xf, 48), LBR(ARCH, 32, ARCH) } },
 	{ "graniterapids", { 0xad, 0xae }, { INTEL(5, 0xff, 0xf, 48), LBR(ARCH, 32, ARCH) } },
 	{ "alderlake", { 0x97, 0x9a }, { INTEL(5, 0xff, 0xf, 48), LBR(ARCH, 32, ARCH), HYBRID } },
-	{ "raptorlake", { 0xb7, 0xba, 0xbf }, { INTEL(5, 0xff, 0xf, 48), LBR(ARCH, 32, ARCH), HYBRID } },
-	{ "meteorlake", { 0xaa, 0xac, 0xb5 }, { INTEL(5, 0xff, 0xf, 48), LBR(ARCH, 32, ARCH), HYBRID } },
+	{ "raptorlake", { 0xb7, 0xba, 0xbf },
+	  { INTEL(5, 0xff, 0xf, 48), LBR(ARCH, 32, ARCH), HYBRID } },
+	{ "meteorlake", { 0xaa, 0xac, 0xb5 },
+	  { INTEL(5, 0xff, 0xf, 48), LBR(ARCH, 32, ARCH), HYBRID } },
 	{ "lunarlake", { 0xbd }, { INTEL(6, 0x3ff, 0xf, 48), LBR(ARCH, 32, ARCH), HYBRID } },
 	{ "arrowlake", { 0xc6, 0xc5 }, { INTEL(6, 0x3ff, 0xf, 48), LBR(ARCH, 32, ARCH), HYBRID } },
 
-	{ "atom", { 0x1c, 0x26, 0x27, 0x35, 0x36 }, { INTEL(3, 0x3, 0x7, 40), LBR(LEGACY, 8, NONE) } },
+	{ "atom", { 0x1c, 0x26, 0x27, 0x35, 0x36 },
+	  { INTEL(3, 0x3, 0x7, 40), LBR(LEGACY, 8, NONE) } },
 	{ "silvermont", { 0x37, 0x4a, 0x4c, 0x4d, 0x5a },
 	  { INTEL(3, 0x3, 0x7, 40), LBR(LEGACY, 8, NHM) } },
 	{ "knightslanding", { 0x57, 0x85 }, { INTEL(3, 0x3, 0x7, 40), LBR(LEGACY, 8, SNB) } },
@@ -83,25 +89,27 @@ static bool choose(const struct known_model *known, u32 number, struct cpu_model
 	return true;
 }
 
-/* What follows @name in @text, or NULL. Case, spaces and dashes do not count. */
-static const char *after_name(const char *text, const char *name)
+/* The length of @name at the start of @text, or 0. Case, spaces and dashes do not count. */
+static size_t name_length(const char *text, const char *name)
 {
+	size_t length = 0;
+
 	for (; *name; name++) {
 		if (*name == '-')
 			continue;
-		text += strspn(text, " -_");
-		if (tolower((u8)*text++) != *name)
-			return NULL;
+		length += strspn(text + length, " -_");
+		if (tolower((u8)text[length++]) != *name)
+			return 0;
 	}
-	return text;
+	return length;
 }
 
 bool model_by_name(const char *name, struct cpu_model *model)
 {
 	for_each_model(known) {
-		const char *rest = after_name(name, known->name);
+		size_t length = name_length(name, known->name);
 
-		if (rest && !*rest)
+		if (length && !name[length])
 			return choose(known, known->numbers[0], model);
 	}
 	return false;
@@ -109,9 +117,9 @@ bool model_by_name(const char *name, struct cpu_model *model)
 
 bool model_by_banner(const char *banner, struct cpu_model *model)
 {
-	for (const char *item = banner; item; item = strchr(item + 1, ','))
+	for (const char *item = banner; item && *item; item = strchr(item + 1, ','))
 		for_each_model(known)
-			if (after_name(item + (*item == ','), known->name))
+			if (name_length(item + (*item == ','), known->name))
 				return choose(known, known->numbers[0], model);
 	return false;
 }

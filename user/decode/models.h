@@ -24,6 +24,7 @@ bool model_by_banner(const char *banner, struct cpu_model *model);
 /* The argument of --model. Reports its own failure. */
 int model_option(const char *text, struct cpu_model *model);
 
-#define MODEL_OPTION	{ 'm', "model", "CPU", "the CPU that a log is from: skylake, zen4, 6-55..." }
+#define MODEL_OPTION \
+	{ 'm', "model", "CPU", "the CPU that a log is from: skylake, zen4, 6-55..." }
 
 #endif /* PMUDBG_DECODE_MODELS_H */

@@ -179,7 +179,8 @@ static bool match(struct cursor *c, const char *pattern, struct captures *got)
 }
 
 /* Reports the phrase at @at and returns its length; else 0, after holding one that may go on. */
-static size_t try_phrases(struct phrase_scanner *scanner, const char *at, const char *end, bool hold)
+static size_t try_phrases(struct phrase_scanner *scanner, const char *at, const char *end,
+			  bool hold)
 {
 	const struct phrase *phrase = &scanner->phrases[scanner->first[(u8)at[0]][(u8)at[1]] - 1];
 	const char *start = phrase->pattern;
@@ -219,7 +220,8 @@ static size_t resume(struct phrase_scanner *scanner, const char *line, size_t le
 	return used > before ? quoting + used - before : 0;
 }
 
-void phrase_scan(struct phrase_scanner *scanner, const char *line, size_t length, unsigned long number)
+void phrase_scan(struct phrase_scanner *scanner, const char *line, size_t length,
+		 unsigned long number)
 {
 	for (size_t i = scanner->nr_held ? resume(scanner, line, length) : 0; i + 1 < length; i++) {
 		if (likely(!scanner->first[(u8)line[i]][(u8)line[i + 1]]))

@@ -45,7 +45,8 @@ struct phrase_scanner {
 
 /* @phrases ends with an empty entry. Of those that match at one place, the first wins. */
 void phrase_init(struct phrase_scanner *scanner, const struct phrase *phrases, void *data);
-void phrase_scan(struct phrase_scanner *scanner, const char *line, size_t length, unsigned long number);
+void phrase_scan(struct phrase_scanner *scanner, const char *line, size_t length,
+		 unsigned long number);
 void phrase_finish(struct phrase_scanner *scanner);
 
 /* The length of the indentation and mail quoting at the start of @line. */

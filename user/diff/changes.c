@@ -76,7 +76,8 @@ static void compare_registers(const struct comparison *cmp)
 
 static bool owners_differ(const struct owner *a, const struct owner *b)
 {
-	return a->kind != PMUDBG_OWNER_UNKNOWN && b->kind != PMUDBG_OWNER_UNKNOWN && !owner_same(a, b);
+	return a->kind != PMUDBG_OWNER_UNKNOWN && b->kind != PMUDBG_OWNER_UNKNOWN &&
+	       !owner_same(a, b);
 }
 
 static bool counters_differ(const struct comparison *cmp, const struct counter *a,
@@ -142,5 +143,6 @@ struct slot_view view_slot(const struct cpu_snapshot *cpu, unsigned int slot)
 			return (struct slot_view){ counter_state_name(c->state),
 				c->enabled ? counter_event(&cpu->pmu, c) : NULL, c->owner };
 	return (struct slot_view){ pmudbg_lbr_state_name(lbr),
-		lbr >= PMUDBG_LBR_STATE_RECORDING ? cpu_lbr_filter(cpu) : NULL, cpu_owner(cpu, slot) };
+				   lbr >= PMUDBG_LBR_STATE_RECORDING ? cpu_lbr_filter(cpu) : NULL,
+				   cpu_owner(cpu, slot) };
 }

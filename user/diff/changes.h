@@ -34,7 +34,7 @@ struct changes {
 	size_t count;
 };
 
-/* Each snapshot holds its CPUs once, in order. With @counts, values that move by themselves matter. */
+/* Each snapshot holds its CPUs once, in order. With @counts, moving values matter too. */
 void changes_find(struct changes *changes, const struct snapshot *before,
 		  const struct snapshot *after, bool counts);
 
@@ -46,7 +46,7 @@ static inline unsigned int change_cpu(const struct change *change)
 /* What a counter or the LBR is doing, in the words that both printers use. */
 struct slot_view {
 	const char *state;
-	char *event;		/* or the LBR's filter; NULL while it is off. The caller frees it. */
+	char *event;		/* or the LBR's filter, to be freed; NULL while it is off */
 	const struct owner *owner;
 };
 

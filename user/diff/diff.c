@@ -46,10 +46,14 @@ static int read_file(const char *path, const struct request *request, struct sna
 {
 	struct latest *latest = xcalloc(1, sizeof(*latest));
 	struct input input = {
-		.model = request->model, .registers_only = true, .found = keep_latest, .data = latest,
+		.model = request->model,
+		.registers_only = true,
+		.found = keep_latest,
+		.data = latest,
 	};
 	int err = input_read(&input, path);
-	const struct cpulist *wanted = cpulist_count(&latest->dumped) ? &latest->dumped : &latest->seen;
+	const struct cpulist *wanted = cpulist_count(&latest->dumped) ? &latest->dumped :
+									&latest->seen;
 
 	*snap = input.about;
 	for (unsigned int cpu = 0; cpu < PMUDBG_MAX_CPUS; cpu++) {

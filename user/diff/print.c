@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "core/prose.h"
 #include "core/term.h"
 #include "diff/print.h"
-#include "probe/print.h"
 #include "snapshot/owners.h"
 #include "snapshot/registers.h"
 #include "snapshot/saved.h"
@@ -95,7 +95,8 @@ static void print_owners(const struct change *change, FILE *out)
 
 static void print_change(const struct change *change, FILE *out)
 {
-	char name[NAME_SIZE], *before = side_text(change, BEFORE), *after = side_text(change, AFTER);
+	char *before = side_text(change, BEFORE), *after = side_text(change, AFTER);
+	char name[NAME_SIZE];
 	struct field fields[SIDES][MAX_FIELDS];
 	size_t count = changed_fields(change, fields);
 

@@ -6,6 +6,8 @@
 #include "diff/watch.h"
 #include "module/query.h"
 
+#define DEFAULT_MS	100
+
 static void print_changes(const struct snapshot *before, const struct snapshot *after, bool json)
 {
 	struct changes changes;
@@ -32,7 +34,8 @@ static void print_changes(const struct snapshot *before, const struct snapshot *
 
 int watch_changes(const struct cpulist *cpus, unsigned int interval_ms, bool json)
 {
-	const struct timespec interval = { interval_ms / 1000, interval_ms % 1000 * 1000000L };
+	const unsigned int ms = interval_ms ?: DEFAULT_MS;
+	const struct timespec interval = { ms / 1000, ms % 1000 * 1000000L };
 	struct snapshot before = {}, after;
 	struct module module;
 	bool last = false;
@@ -48,7 +51,7 @@ int watch_changes(const struct cpulist *cpus, unsigned int interval_ms, bool jso
 	err = module_open(&module) ?: query_snapshot(&module, cpus, &before);
 	if (!err)
 		notice("watching %zu CPU%s every %u ms; Ctrl-C ends", before.nr_cpus,
-		       before.nr_cpus == 1 ? "" : "s", interval_ms);
+		       before.nr_cpus == 1 ? "" : "s", ms);
 	/* After the signal comes one more look, for what changed just before it. */
 	while (!err && !last && !fflush(stdout)) {
 		last = sigtimedwait(&stop, NULL, &interval) > 0;

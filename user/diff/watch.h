@@ -4,12 +4,11 @@
 
 #include "core/cpulist.h"
 
-#define WATCH_DEFAULT_MS	100
 #define WATCH_MAX_MS		3600000
 
 /*
  * Prints each change on @cpus, or with NULL on every CPU, until SIGINT or
- * SIGTERM. Reports its own failure.
+ * SIGTERM. An @interval_ms of 0 is the default. Reports its own failure.
  */
 int watch_changes(const struct cpulist *cpus, unsigned int interval_ms, bool json);
 

@@ -3,12 +3,12 @@
 
 #include "commands.h"
 #include "core/json.h"
+#include "core/prose.h"
 #include "core/term.h"
 #include "decode/assume.h"
 #include "decode/input.h"
 #include "doctor/live.h"
 #include "doctor/rules.h"
-#include "probe/print.h"
 
 #define TEXT_COLUMN	12
 
@@ -27,12 +27,12 @@ static void print_finding(const struct finding *finding)
 
 	printf("%s%s: %s%s%s, CPU%s %s\n", style(styles[finding->severity]),
 	       severity_name(finding->severity), finding->id, style(STYLE_RESET),
-	       finding->suspected ? " (suspected)" : "", cpulist_count(&finding->cpus) == 1 ? "" : "s",
-	       cpus);
-	probe_print_field(2, "", finding->message);
+	       finding->suspected ? " (suspected)" : "",
+	       cpulist_count(&finding->cpus) == 1 ? "" : "s", cpus);
+	print_folded(2, "", finding->message);
 	for (size_t i = 0; i < finding->nr_evidence; i++)
-		probe_print_field(TEXT_COLUMN, i ? "" : "  Evidence:", finding->evidence[i]);
-	probe_print_field(TEXT_COLUMN, "  Fix:", finding->fix);
+		print_folded(TEXT_COLUMN, i ? "" : "  Evidence:", finding->evidence[i]);
+	print_folded(TEXT_COLUMN, "  Fix:", finding->fix);
 	putchar('\n');
 	free(cpus);
 }
@@ -49,8 +49,8 @@ static void print_text(const struct findings *findings, const struct snapshot *a
 			   !strcmp(findings->list[i].id, "not-checked");
 	}
 	if (errors + warnings)
-		printf("Found %zu error%s and %zu warning%s.\n", errors, errors == 1 ? "" : "s", warnings,
-		       warnings == 1 ? "" : "s");
+		printf("Found %zu error%s and %zu warning%s.\n", errors, errors == 1 ? "" : "s",
+		       warnings, warnings == 1 ? "" : "s");
 	else
 		printf("%sNo problem found%s.%s\n", style(STYLE_GOOD),
 		       partial ? " in what could be checked" : "", style(STYLE_RESET));

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdarg.h>
 
+#include "core/prose.h"
 #include "doctor/finding.h"
-#include "probe/print.h"
 #include "snapshot/registers.h"
 
 /* Of one id. A fuzzer's log has no end of variants. */
@@ -12,7 +12,9 @@
 const char *severity_name(enum severity severity)
 {
 	static const char *const names[] = {
-		[SEVERITY_INFO] = "info", [SEVERITY_WARNING] = "warning", [SEVERITY_ERROR] = "error",
+		[SEVERITY_INFO] = "info",
+		[SEVERITY_WARNING] = "warning",
+		[SEVERITY_ERROR] = "error",
 	};
 
 	return names[severity];
@@ -86,7 +88,8 @@ static void finding_free(struct finding *finding)
 static struct finding *find_alike(const struct findings *findings, const struct finding *finding,
 				  size_t *variants)
 {
-	for (struct finding *other = findings->list; other < findings->list + findings->count; other++) {
+	for (struct finding *other = findings->list; other < findings->list + findings->count;
+	     other++) {
 		if (other->severity != finding->severity || strcmp(other->id, finding->id))
 			continue;
 		if (++*variants > MAX_VARIANTS || !strcmp(other->message, finding->message))

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "core/prose.h"
 #include "doctor/look.h"
-#include "probe/print.h"
 #include "snapshot/events.h"
 #include "snapshot/owners.h"
 
@@ -11,6 +11,14 @@ void look_at(struct look *look, const struct cpu_snapshot *cpu)
 {
 	look->cpu = cpu;
 	look->nr_counters = cpu_counters(cpu, look->counters);
+}
+
+const struct counter *next_counter(const struct look *look, const struct counter *c, u64 slots)
+{
+	for (; c < look->counters + look->nr_counters; c++)
+		if (slots & BIT_ULL(c->slot))
+			return c;
+	return NULL;
 }
 
 enum hold counter_hold(const struct look *look, const struct counter *c)
@@ -49,13 +57,15 @@ static char *describe(const struct look *look, const struct counter *c)
 	const char *name = c->config ? counter_event_name(&look->cpu->pmu, c) : NULL;
 	char *terms = c->config && !c->fixed ? event_terms(&look->cpu->pmu, c->config) : NULL;
 	char *text = name && terms ? xasprintf("%s (%s, %s)", c->name, name, terms) :
-		     name || terms ? xasprintf("%s (%s)", c->name, name ?: terms) : xstrdup(c->name);
+		     name || terms ? xasprintf("%s (%s)", c->name, name ?: terms) :
+				     xstrdup(c->name);
 
 	free(terms);
 	return text;
 }
 
-void say_counters(struct finding *finding, const struct look *look, const char *one, const char *many)
+void say_counters(struct finding *finding, const struct look *look, const char *one,
+		  const char *many)
 {
 	char *list = NULL;
 
@@ -86,7 +96,8 @@ void cite_counts(struct finding *finding, const struct look *look)
 void cite_holders(struct finding *finding, const struct look *look)
 {
 	if (look->cpu->has_active && !look->message) {
-		cite(finding, "CPU %u perf's active mask = 0x%llx", look->cpu->cpu, look->cpu->active);
+		cite(finding, "CPU %u perf's active mask = 0x%llx", look->cpu->cpu,
+		     look->cpu->active);
 		return;
 	}
 	for_each_counter(c, look, finding->mask) {

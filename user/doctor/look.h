@@ -30,11 +30,12 @@ struct look {
 /* Points @look at @cpu, and leaves its other members alone. */
 void look_at(struct look *look, const struct cpu_snapshot *cpu);
 
-/* Over the counters whose slots are in the mask @slots. */
+/* The first counter from @c on whose slot is in the mask @slots, or NULL. */
+const struct counter *next_counter(const struct look *look, const struct counter *c, u64 slots);
+
 #define for_each_counter(c, look, slots)						\
-	for (const struct counter *c = (look)->counters;				\
-	     c < (look)->counters + (look)->nr_counters; c++)				\
-		if (!((slots) & BIT_ULL(c->slot))) {} else
+	for (const struct counter *c = next_counter(look, (look)->counters, slots); c;	\
+	     c = next_counter(look, c + 1, slots))
 
 enum hold {
 	HOLD_UNKNOWN,
@@ -55,7 +56,8 @@ bool counter_counts_cycles(const struct look *look, const struct counter *c);
  * These are about the counters in @finding->mask. The first starts the message:
  * "PMC0 (event) and FIXED1 (event)", then @one or @many.
  */
-void say_counters(struct finding *finding, const struct look *look, const char *one, const char *many);
+void say_counters(struct finding *finding, const struct look *look, const char *one,
+		  const char *many);
 void cite_controls(struct finding *finding, const struct look *look);
 void cite_counts(struct finding *finding, const struct look *look);
 /* What perf believes of these counters. */

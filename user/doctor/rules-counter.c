@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Who runs each counter, and what keeps it from counting. */
+#include "core/prose.h"
 #include "doctor/rules.h"
-#include "probe/print.h"
 #include "snapshot/event-tables.h"
 #include "snapshot/owners.h"
 
@@ -22,7 +22,8 @@ static bool is_foreign(const struct look *look, const struct counter *c)
 {
 	enum hold hold = counter_hold(look, c);
 
-	return c->enabled && c->state != COUNTER_MERGED && (hold == HOLD_NONE || hold == HOLD_UNKNOWN);
+	return c->enabled && c->state != COUNTER_MERGED &&
+	       (hold == HOLD_NONE || hold == HOLD_UNKNOWN);
 }
 
 static void explain_unowned(struct finding *f, const struct look *look)
@@ -123,7 +124,8 @@ static void explain_globally_off(struct finding *f, const struct look *look)
 	free(bits);
 }
 
-const struct check global_disabled = { .counter = is_globally_off, .explain = explain_globally_off };
+const struct check global_disabled = { .counter = is_globally_off,
+				       .explain = explain_globally_off };
 
 static bool is_disabled(const struct look *look, const struct counter *c)
 {

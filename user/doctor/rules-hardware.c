@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the CPU, or its hypervisor, lacks or gets wrong; and the LBR. */
+#include "core/prose.h"
 #include "doctor/rules.h"
-#include "probe/print.h"
 #include "snapshot/branch-stack.h"
 
 #define COUNTER_SLOTS	GENMASK_ULL(MAX_COUNTERS - 1, 0)
@@ -109,7 +109,8 @@ static u64 reserved_in(const struct look *look, const struct pmudbg_reg *reg)
 	bits = undefined_bits(NULL, reg);
 	/* A log may leave counters out, but AMD's status has never had more than six. */
 	if (status && (!look->from_log || pmudbg_is_amd(pmu)))
-		bits |= undefined_bits(pmu, reg) & (look->from_log ? GENMASK_ULL(47, 6) : COUNTER_SLOTS);
+		bits |= undefined_bits(pmu, reg) &
+			(look->from_log ? GENMASK_ULL(47, 6) : COUNTER_SLOTS);
 	return bits;
 }
 
@@ -154,18 +155,21 @@ static void explain_reserved(struct finding *f, const struct look *look)
 
 const struct check reserved_bits = { .find = find_reserved, .explain = explain_reserved };
 
-static bool is_lbr_register(u32 msr)
+static bool is_lbr_fault(const struct look *look, const struct pmudbg_reg *reg)
 {
 	char name[NAME_SIZE];
 
-	register_name(msr, name);
-	return strstr(name, "LBR") || strstr(name, "SAMP_BR") || msr == REG_AMD_DEBUG_EXTN;
+	if (!reg->faulted && look->message != MESSAGE_WRITE_FAULT)
+		return false;
+	register_name(reg->msr, name);
+	return strstr(name, "LBR") || strstr(name, "SAMP_BR") || reg->msr == REG_AMD_DEBUG_EXTN ||
+	       (reg->msr == REG_DEBUGCTL && reg->value & DEBUGCTL_LBR_ON);
 }
 
 static bool lbr_is_hidden(const struct look *look)
 {
 	for (size_t i = 0; i < look->cpu->nr_regs; i++)
-		if (look->cpu->regs[i].faulted && is_lbr_register(look->cpu->regs[i].msr))
+		if (is_lbr_fault(look, &look->cpu->regs[i]))
 			return true;
 	return !look->from_log && !without_module(look) ?
 	       cpu_lbr_state(look->cpu) == PMUDBG_LBR_STATE_HIDDEN :
@@ -192,9 +196,10 @@ static void explain_no_lbr(struct finding *f, const struct look *look)
 	char *title = lbr_title(pmu);
 
 	if (lbr_is_hidden(look)) {
+		f->severity = SEVERITY_WARNING;
 		f->suspected = !in_guest(look);
 		say(f, "The hypervisor gives this guest a PMU, but hides the LBR. perf record -b and -j fail, with a message about interrupts that misleads.");
-		advise(f, "KVM passes on the LBR of Intel CPUs from Nehalem to Ice Lake, with -cpu host,pmu=on,migratable=off and Linux 5.12 or later on the host. Hyper-V: Set-VMProcessor -Perfmon pmu,lbr. Otherwise record on the host.");
+		advise(f, "KVM passes on the LBR of Intel CPUs that predate the architectural one, with -cpu host,pmu=on,migratable=off and Linux 5.12 or later on the host. Hyper-V: Set-VMProcessor -Perfmon pmu,lbr. Otherwise record on the host.");
 	} else if (pmu->lbr_kind == PMUDBG_LBR_AMD_BRS) {
 		say(f, "This CPU has Branch Sampling (BRS), not an LBR. It works with one event only, retired taken branches, and with no filter, so -b -e cycles gives EINVAL.");
 		advise(f, "Use a kernel built with CONFIG_PERF_EVENTS_AMD_BRS%s, and run: perf record -b -e cpu/branch-brs/ -c 1000037",
@@ -211,7 +216,7 @@ static void explain_no_lbr(struct finding *f, const struct look *look)
 	if (!without_module(look) && !look->from_log)
 		cite(f, "CPUID and the registers show: %s", title);
 	for (size_t i = 0; i < look->cpu->nr_regs; i++)
-		if (look->cpu->regs[i].faulted && is_lbr_register(look->cpu->regs[i].msr))
+		if (is_lbr_fault(look, &look->cpu->regs[i]))
 			cite_register(f, look->cpu, look->cpu->regs[i].msr);
 	if (look->system && !look->system->perf_has_branches)
 		cite(f, "perf lists no caps/branches in sysfs");
@@ -245,7 +250,8 @@ static void explain_lbr_frozen(struct finding *f, const struct look *look)
 	cite_lbr(f, look->cpu);
 	if (by_status)
 		advise(f, "Thaw it with: wrmsr -a 0x%x 0x%llx.",
-		       pmudbg_is_amd(pmu) ? REG_AMD_STATUS_CLEAR : REG_GLOBAL_OVF_CTRL, STATUS_LBR_FROZEN);
+		       pmudbg_is_amd(pmu) ? REG_AMD_STATUS_CLEAR : REG_GLOBAL_OVF_CTRL,
+		       STATUS_LBR_FROZEN);
 	else
 		advise(f, "Open the branch event again.");
 	advise(f, "If it comes back, update the kernel, or the hypervisor.");

@@ -10,7 +10,8 @@ static bool overflowed_while_off(const struct look *look, const struct counter *
 	enum hold hold = counter_hold(look, c);
 
 	/* A counter of perf's that is off has its own finding, or was throttled. */
-	return c->overflowed && !c->enabled && (hold == HOLD_NONE || (hold == HOLD_UNKNOWN && c->control));
+	return c->overflowed && !c->enabled &&
+	       (hold == HOLD_NONE || (hold == HOLD_UNKNOWN && c->control));
 }
 
 /* An event that is closed as it overflows, or that PEBS served, leaves its bit behind. */
@@ -42,12 +43,14 @@ static void explain_inactive(struct finding *f, const struct look *look)
 	       pmudbg_is_amd(pmu) ? REG_AMD_STATUS_CLEAR : REG_GLOBAL_OVF_CTRL, f->mask);
 }
 
-const struct check overflow_inactive = { .counter = overflowed_while_off, .explain = explain_inactive };
+const struct check overflow_inactive = { .counter = overflowed_while_off,
+					 .explain = explain_inactive };
 
 static bool awaits_handler(const struct look *look, const struct counter *c)
 {
 	/* Older AMD parts have no status register, and their handler goes by the count too. */
-	bool by_count = pmudbg_is_amd(&look->cpu->pmu) && !cpu_reg(look->cpu, REG_AMD_GLOBAL_STATUS);
+	bool by_count = pmudbg_is_amd(&look->cpu->pmu) &&
+			!cpu_reg(look->cpu, REG_AMD_GLOBAL_STATUS);
 
 	return c->state == COUNTER_COUNTING && c->interrupt && counter_has_wrapped(c) &&
 	       (c->overflowed || by_count) && counter_hold(look, c) == HOLD_RUNNING &&
@@ -85,7 +88,8 @@ static void explain_small_period(struct finding *f, const struct look *look)
 	if (look->cpu->in_handler) {
 		say(f, "Such a counter overflows again as soon as it is reloaded, which keeps the interrupt handler looping until it reports \"irq loop stuck\".");
 		for_each_counter(c, look, f->mask)
-			cite(f, "CPU %u %s is %llu from overflow", look->cpu->cpu, c->name, c->left);
+			cite(f, "CPU %u %s is %llu from overflow", look->cpu->cpu, c->name,
+			     c->left);
 		cite_counts(f, look);
 	} else {
 		f->severity = SEVERITY_INFO;
@@ -95,7 +99,8 @@ static void explain_small_period(struct finding *f, const struct look *look)
 	advise(f, "Sample with a fixed period of 128 or more (perf record -c), since -F starts at a period of 1. Newer kernels enforce a minimum on Nehalem, Haswell and Broadwell.");
 }
 
-const struct check period_too_small = { .counter = has_small_period, .explain = explain_small_period };
+const struct check period_too_small = { .counter = has_small_period,
+					.explain = explain_small_period };
 
 /* Where the dump shows a cause, that is the finding. */
 static u64 find_stuck(const struct look *look)

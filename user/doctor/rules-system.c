@@ -23,7 +23,8 @@ const struct check no_driver = { .find = find_no_driver, .explain = explain_no_d
 
 static const struct attempt *first_denial(const struct access *access)
 {
-	const struct attempt *const attempts[] = { &access->per_task, &access->kernel, &access->cpu_wide };
+	const struct attempt *const attempts[] = { &access->per_task, &access->kernel,
+						   &access->cpu_wide };
 
 	for (size_t i = 0; i < ARRAY_SIZE(attempts); i++)
 		if (attempts[i]->outcome == OUTCOME_DENIED)
@@ -40,7 +41,8 @@ static void explain_denied(struct finding *f, const struct look *look)
 {
 	const struct access *access = &look->system->access;
 	const struct attempt *denial = first_denial(access);
-	char *cause = denial_cause(&access->facts, denial), *fix = denial_fix(&access->facts, denial);
+	char *cause = denial_cause(&access->facts, denial);
+	char *fix = denial_fix(&access->facts, denial);
 
 	/* Keeping users to their own tasks is a policy, not a fault. */
 	if (denial != &access->per_task)
@@ -57,7 +59,8 @@ const struct check perf_denied = { .find = find_denied, .explain = explain_denie
 
 static u64 find_watchdog_on(const struct look *look)
 {
-	return look->system->module_problem && look->system->perf_has_pmu && look->system->watchdog_on;
+	return look->system->module_problem && look->system->perf_has_pmu &&
+	       look->system->watchdog_on;
 }
 
 static void explain_watchdog_on(struct finding *f, const struct look *look)
@@ -128,8 +131,8 @@ static void cite_tests(struct finding *f, const struct look *look)
 		     run->interrupt.event, run->interrupt.count, run->interrupt.expected,
 		     run->interrupt.samples);
 	if (f->mask & BIT(BRANCHES))
-		cite(f, "CPU %d samples with a branch stack: %llu; most branches in one: %llu", run->cpu,
-		     run->lbr.samples, run->lbr.branches);
+		cite(f, "CPU %d samples with a branch stack: %llu; most branches in one: %llu",
+		     run->cpu, run->lbr.samples, run->lbr.branches);
 }
 
 static void explain_failure(struct finding *f, const struct look *look)
@@ -146,7 +149,8 @@ static void explain_failure(struct finding *f, const struct look *look)
 	};
 	int test = __builtin_ctzll(f->mask);
 
-	say(f, "%s on PMU %s: %s.", texts[test].what, look->active->pmu->name, test_of(look, test)->reason);
+	say(f, "%s on PMU %s: %s.", texts[test].what, look->active->pmu->name,
+	    test_of(look, test)->reason);
 	cite_tests(f, look);
 	advise(f, "%s", texts[test].fix);
 }
@@ -178,7 +182,9 @@ static u64 find_passed(const struct look *look)
 static void explain_passed(struct finding *f, const struct look *look)
 {
 	static const char *const texts[] = {
-		"Counters advance on a known loop.", "The overflow interrupt arrives.", "The LBR fills.",
+		"Counters advance on a known loop.",
+		"The overflow interrupt arrives.",
+		"The LBR fills.",
 	};
 
 	say(f, "PMU %s was tested.", look->active->pmu->name);

@@ -33,7 +33,7 @@ struct rule {
 /* Ends with an empty entry. */
 extern const struct rule rules[];
 
-/* Applies the rules of @scope to @look, and to @again if it is not NULL. The findings are of @cpus. */
+/* Applies the rules of @scope to @look, and to @again unless it is NULL. Findings are of @cpus. */
 void rules_apply(struct findings *findings, enum scope scope, const struct look *look,
 		 const struct look *again, const struct cpulist *cpus);
 /* Both scopes of one CPU. */

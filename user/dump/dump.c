@@ -58,8 +58,8 @@ static int parse_options(struct cli *cli, struct request *request)
 			request->watch = true;
 			break;
 		case 'I':
-			if (!parse_u64(cli->argument, &request->interval_ms) || !request->interval_ms ||
-			    request->interval_ms > WATCH_MAX_MS)
+			if (!parse_u64(cli->argument, &request->interval_ms) ||
+			    !request->interval_ms || request->interval_ms > WATCH_MAX_MS)
 				return fail("the interval '%s' is not a number of milliseconds from 1 to %d",
 					    cli->argument, WATCH_MAX_MS);
 			break;
@@ -80,9 +80,10 @@ static int run_dump(struct cli *cli)
 
 	if (parse_options(cli, &request))
 		return STATUS_FAILED;
-	if (request.watch)
-		return watch_changes(request.cpus, request.interval_ms ?: WATCH_DEFAULT_MS, cli->json) ?
-		       STATUS_FAILED : STATUS_OK;
+	if (request.watch) {
+		err = watch_changes(request.cpus, request.interval_ms, cli->json);
+		return err ? STATUS_FAILED : STATUS_OK;
+	}
 
 	err = module_open(&module) ?: query_snapshot(&module, request.cpus, &snap);
 	if (err)
