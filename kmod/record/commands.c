@@ -129,7 +129,8 @@ int pmudbg_record_status_doit(struct sk_buff *skb, struct genl_info *info)
 	if (err)
 		return err;
 	if (GENL_REQ_ATTR_CHECK(info, PMUDBG_A_SESSION_FD))
-		return pmudbg_refuse(info->extack, NULL, -EINVAL, "a session's descriptor is required");
+		return pmudbg_refuse(info->extack, NULL, -EINVAL,
+				     "a session's descriptor is required");
 
 	file = fget(nla_get_u32(fd));
 	session = file ? pmudbg_session_of(file) : NULL;

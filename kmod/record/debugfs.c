@@ -13,8 +13,8 @@ static void show_event(struct seq_file *m, const struct pmudbg_request *request)
 	for (unsigned int i = 0; i < request->attr_count; i++) {
 		const struct perf_event_attr *attr = &request->attrs[i];
 
-		seq_printf(m, "  event:    type %u config 0x%llx %s %llu\n", attr->type, attr->config,
-			   attr->freq ? "frequency" : "period", attr->sample_period);
+		seq_printf(m, "  event:    type %u config 0x%llx %s %llu\n", attr->type,
+			   attr->config, attr->freq ? "frequency" : "period", attr->sample_period);
 	}
 }
 
@@ -61,7 +61,8 @@ static int show_session(struct pmudbg_session *session, void *arg)
 	show_event(m, request);
 	show_target(m, request);
 	if (request->branch_filter)
-		seq_printf(m, "  branches: %s%s\n", pmudbg_filter_format(request->branch_filter, words),
+		seq_printf(m, "  branches: %s%s\n",
+			   pmudbg_filter_format(request->branch_filter, words),
 			   request->thunks ? " (thunks folded)" : "");
 	if (request->filter_text) {
 		seq_puts(m, "  filter:   ");
@@ -78,7 +79,7 @@ static int show_session(struct pmudbg_session *session, void *arg)
 
 static int sessions_show(struct seq_file *m, void *unused)
 {
-	return pmudbg_for_each_session(show_session, m);
+	return pmudbg_visit_sessions(show_session, m);
 }
 
 static int sessions_open(struct inode *inode, struct file *file)

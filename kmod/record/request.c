@@ -129,8 +129,8 @@ static const char *take_cpus(struct pmudbg_request *request, const struct nlattr
 
 static bool is_clock(const struct perf_event_attr *attr)
 {
-	return attr->type == PERF_TYPE_SOFTWARE &&
-	       (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
+	return attr->type == PERF_TYPE_SOFTWARE && (attr->config == PERF_COUNT_SW_CPU_CLOCK ||
+						    attr->config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
 static bool counts_branches(const struct perf_event_attr *attr)
@@ -150,7 +150,7 @@ static const char *take_rate(struct perf_event_attr *attr, struct nlattr **attrs
 	if (period > S64_MAX)
 		return "the period must be below 2^63";
 	if (frequency > PMUDBG_MAX_FREQUENCY)
-		return "the frequency is above the limit of " __stringify(PMUDBG_MAX_FREQUENCY) " Hz";
+		return "the frequency is above the limit, " __stringify(PMUDBG_MAX_FREQUENCY) " Hz";
 	if (period && period < NSEC_PER_SEC / PMUDBG_MAX_FREQUENCY && is_clock(attr))
 		return "a clock's period is in nanoseconds, and the rate limit makes 10000 the least";
 	if (period == 1 && counts_branches(attr) && boot_cpu_has(X86_FEATURE_BTS))

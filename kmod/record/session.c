@@ -177,7 +177,7 @@ struct pmudbg_status *pmudbg_session_status(struct pmudbg_session *session)
 	return status;
 }
 
-int pmudbg_for_each_session(int (*visit)(struct pmudbg_session *session, void *arg), void *arg)
+int pmudbg_visit_sessions(int (*visit)(struct pmudbg_session *session, void *arg), void *arg)
 {
 	struct pmudbg_session *session;
 	int err = 0;

@@ -110,7 +110,7 @@ struct pmudbg_session *pmudbg_session_of(struct file *file);
 void pmudbg_session_stop(struct pmudbg_session *session);
 /* For the caller to kfree(); NULL when memory is short. */
 struct pmudbg_status *pmudbg_session_status(struct pmudbg_session *session);
-int pmudbg_for_each_session(int (*visit)(struct pmudbg_session *session, void *arg), void *arg);
+int pmudbg_visit_sessions(int (*visit)(struct pmudbg_session *session, void *arg), void *arg);
 
 /* target.c. All need the session's lock. */
 int pmudbg_targets_open(struct pmudbg_session *session, struct netlink_ext_ack *extack);

@@ -7,7 +7,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
 static void parse_status(const u8 *data, size_t size)
 {
-	void *buffer = xcalloc(1, MNL_NLMSG_HDRLEN + GENL_HDRLEN + MNL_ATTR_HDRLEN + MNL_ALIGN(size));
+	void *buffer = xcalloc(1, MNL_NLMSG_HDRLEN + GENL_HDRLEN + MNL_ATTR_HDRLEN +
+				  MNL_ALIGN(size));
 	struct nlmsghdr *reply = mnl_nlmsg_put_header(buffer);
 	struct session_status status;
 

@@ -14,8 +14,9 @@ static bool is_odd(u64 id)
 static void use(const struct filter *filter)
 {
 	struct pmudbg_facts facts = { .known = ~0U, .under = is_odd };
+	int failed = pmudbg_sample_filter_run(&filter->program, &facts);
 
-	assert(pmudbg_sample_filter_run(&filter->program, &facts) < (int)filter->program.clause_count);
+	assert(failed < (int)filter->program.clause_count);
 	filter_require_terms(filter, 0, "none");
 
 	for (unsigned int i = 0; i < filter->program.clause_count; i++) {

@@ -28,6 +28,12 @@ static struct nlmsghdr *begin_clock(void)
 	return request;
 }
 
+static void begin_stop(int fd)
+{
+	mnl_attr_put_u32(module_request(&module, PMUDBG_CMD_RECORD_STOP, 0), PMUDBG_A_SESSION_FD,
+			 fd);
+}
+
 static void put_comparison(struct nlmsghdr *request, u32 clause, u32 term, u32 op, u64 value)
 {
 	struct nlattr *nest = mnl_attr_nest_start(request, PMUDBG_A_COMPARISON);
@@ -93,7 +99,8 @@ TEST(the_rate_is_capped)
 	CONNECT();
 	begin(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
 	EXPECT_REFUSAL(EINVAL, "a period or a frequency");
-	mnl_attr_put_u32(begin(PERF_TYPE_SOFTWARE, 0), PMUDBG_A_FREQUENCY, PMUDBG_MAX_FREQUENCY + 1);
+	mnl_attr_put_u32(begin(PERF_TYPE_SOFTWARE, 0), PMUDBG_A_FREQUENCY,
+			 PMUDBG_MAX_FREQUENCY + 1);
 	EXPECT_REFUSAL(EINVAL, "above the limit");
 	mnl_attr_put_u64(begin(PERF_TYPE_SOFTWARE, 0), PMUDBG_A_PERIOD, 9999);
 	EXPECT_REFUSAL(EINVAL, "rate limit");
@@ -158,10 +165,10 @@ TEST(only_a_holder_of_the_descriptor_reaches_a_session)
 	/* Another process would have nothing, or another file, at that number. */
 	copy = dup(fd);
 	close(fd);
-	mnl_attr_put_u32(module_request(&module, PMUDBG_CMD_RECORD_STOP, 0), PMUDBG_A_SESSION_FD, fd);
+	begin_stop(fd);
 	EXPECT_REFUSAL(EBADF, "not a session");
 	ASSERT_EQ(fd, open("/dev/null", O_RDONLY));
-	mnl_attr_put_u32(module_request(&module, PMUDBG_CMD_RECORD_STOP, 0), PMUDBG_A_SESSION_FD, fd);
+	begin_stop(fd);
 	EXPECT_REFUSAL(EBADF, "not a session");
 	EXPECT_EQ(0, session_status(&module, copy, PMUDBG_CMD_RECORD_GET, &status));
 }
@@ -172,7 +179,8 @@ TEST(sampling_needs_the_capability)
 	ASSERT_EQ(0, setuid(1000));
 	begin_clock();
 	EXPECT_REFUSAL(EPERM, "CAP_PERFMON");
-	mnl_attr_put_strz(module_request(&module, PMUDBG_CMD_CGROUP_GET, 0), PMUDBG_A_CGROUP_PATH, "/");
+	mnl_attr_put_strz(module_request(&module, PMUDBG_CMD_CGROUP_GET, 0), PMUDBG_A_CGROUP_PATH,
+			  "/");
 	EXPECT_REFUSAL(EPERM, "CAP_PERFMON");
 }
 

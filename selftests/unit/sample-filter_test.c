@@ -9,7 +9,9 @@ static struct filter_error error;
 
 static int run_with(const char *text, const struct pmudbg_facts *facts)
 {
-	return filter_parse(&filter, text, &error) ? pmudbg_sample_filter_run(&filter.program, facts) : -2;
+	if (!filter_parse(&filter, text, &error))
+		return -2;
+	return pmudbg_sample_filter_run(&filter.program, facts);
 }
 
 TEST(or_binds_tighter_than_and)
@@ -82,7 +84,8 @@ TEST(paths_end_where_a_reader_would_end_them)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		ASSERT_TRUE(filter_parse(&filter, cases[i][0], &error)) TH_LOG("%s", cases[i][0]);
 		EXPECT_EQ(strlen(cases[i][1]), (size_t)filter.sources[0].value.length);
-		EXPECT_EQ(0, strncmp(cases[i][1], filter.sources[0].value.start, strlen(cases[i][1])));
+		EXPECT_EQ(0, strncmp(cases[i][1], filter.sources[0].value.start,
+				     strlen(cases[i][1])));
 	}
 }
 
@@ -120,9 +123,12 @@ TEST(errors_point_at_their_column)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		ASSERT_FALSE(filter_parse(&filter, cases[i].text, &error)) TH_LOG("%s", cases[i].text);
-		EXPECT_EQ(cases[i].column, error.position - cases[i].text + 1) TH_LOG("%s", cases[i].text);
-		EXPECT_NE(NULL, strstr(error.message, cases[i].message)) TH_LOG("%s", error.message);
+		ASSERT_FALSE(filter_parse(&filter, cases[i].text, &error))
+			TH_LOG("%s", cases[i].text);
+		EXPECT_EQ(cases[i].column, error.position - cases[i].text + 1)
+			TH_LOG("%s", cases[i].text);
+		EXPECT_NE(NULL, strstr(error.message, cases[i].message))
+			TH_LOG("%s", error.message);
 	}
 }
 
@@ -212,7 +218,8 @@ static void print_tree(const struct tree *tree, char *out)
 			const struct leaf *leaf = &tree->leaves[c][i];
 
 			out = put_token(out, i ? "||" : c ? "," : "");
-			out = put_token(put_token(out, terms[leaf->term].name), operators[leaf->op]);
+			out = put_token(out, terms[leaf->term].name);
+			out = put_token(out, operators[leaf->op]);
 			out = put_number(out, leaf->value);
 		}
 	}

@@ -80,8 +80,7 @@ static int resolve_directory(const char *path, u64 *id)
 
 static int resolve(struct module *module, const char *path, u64 *id)
 {
-	size_t prefix = strncmp(path, V2_LINE_PREFIX, strlen(V2_LINE_PREFIX)) ? 0 :
-										strlen(V2_LINE_PREFIX);
+	size_t prefix = strstr(path, V2_LINE_PREFIX) == path ? strlen(V2_LINE_PREFIX) : 0;
 	enum mount_kind mount = mount_of(path);
 	int err;
 

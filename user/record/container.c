@@ -38,7 +38,8 @@ static struct image *look_up(struct containers *containers, struct spaces *space
 	struct stat theirs, ours;
 
 	if (named->path[0] == '/' && !stat(path, &theirs) &&
-	    (stat(named->path, &ours) || ours.st_dev != theirs.st_dev || ours.st_ino != theirs.st_ino))
+	    (stat(named->path, &ours) || ours.st_dev != theirs.st_dev ||
+	     ours.st_ino != theirs.st_ino))
 		image = foreign_image(containers, spaces, path, &theirs);
 	free(path);
 	return image;
@@ -51,7 +52,9 @@ struct image *container_image(struct containers *containers, struct spaces *spac
 	struct container_answer *answer = &containers->answers[slot];
 
 	if (answer->pid != pid || answer->named != named)
-		*answer = (struct container_answer){ pid, named, look_up(containers, spaces, pid, named) };
+		*answer = (struct container_answer){
+			pid, named, look_up(containers, spaces, pid, named)
+		};
 	return answer->actual;
 }
 

@@ -3,41 +3,38 @@
 
 #include "record/event.h"
 
-#define HARDWARE(config)	PERF_TYPE_HARDWARE, PERF_COUNT_HW_##config
-#define SOFTWARE(config)	PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##config
-
 static const struct {
 	const char *name;
 	u32 type;
 	u64 config;
 } generic_events[] = {
-	{ "cycles", HARDWARE(CPU_CYCLES) },
-	{ "cpu-cycles", HARDWARE(CPU_CYCLES) },
-	{ "instructions", HARDWARE(INSTRUCTIONS) },
-	{ "cache-references", HARDWARE(CACHE_REFERENCES) },
-	{ "cache-misses", HARDWARE(CACHE_MISSES) },
-	{ "branches", HARDWARE(BRANCH_INSTRUCTIONS) },
-	{ "branch-instructions", HARDWARE(BRANCH_INSTRUCTIONS) },
-	{ "branch-misses", HARDWARE(BRANCH_MISSES) },
-	{ "bus-cycles", HARDWARE(BUS_CYCLES) },
-	{ "stalled-cycles-frontend", HARDWARE(STALLED_CYCLES_FRONTEND) },
-	{ "idle-cycles-frontend", HARDWARE(STALLED_CYCLES_FRONTEND) },
-	{ "stalled-cycles-backend", HARDWARE(STALLED_CYCLES_BACKEND) },
-	{ "idle-cycles-backend", HARDWARE(STALLED_CYCLES_BACKEND) },
-	{ "ref-cycles", HARDWARE(REF_CPU_CYCLES) },
-	{ "cpu-clock", SOFTWARE(CPU_CLOCK) },
-	{ "task-clock", SOFTWARE(TASK_CLOCK) },
-	{ "page-faults", SOFTWARE(PAGE_FAULTS) },
-	{ "faults", SOFTWARE(PAGE_FAULTS) },
-	{ "minor-faults", SOFTWARE(PAGE_FAULTS_MIN) },
-	{ "major-faults", SOFTWARE(PAGE_FAULTS_MAJ) },
-	{ "context-switches", SOFTWARE(CONTEXT_SWITCHES) },
-	{ "cs", SOFTWARE(CONTEXT_SWITCHES) },
-	{ "cpu-migrations", SOFTWARE(CPU_MIGRATIONS) },
-	{ "migrations", SOFTWARE(CPU_MIGRATIONS) },
-	{ "alignment-faults", SOFTWARE(ALIGNMENT_FAULTS) },
-	{ "emulation-faults", SOFTWARE(EMULATION_FAULTS) },
-	{ "cgroup-switches", SOFTWARE(CGROUP_SWITCHES) },
+	{ "cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES },
+	{ "cpu-cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES },
+	{ "instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS },
+	{ "cache-references", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_REFERENCES },
+	{ "cache-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CACHE_MISSES },
+	{ "branches", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS },
+	{ "branch-instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_INSTRUCTIONS },
+	{ "branch-misses", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BRANCH_MISSES },
+	{ "bus-cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_BUS_CYCLES },
+	{ "stalled-cycles-frontend", PERF_TYPE_HARDWARE, PERF_COUNT_HW_STALLED_CYCLES_FRONTEND },
+	{ "idle-cycles-frontend", PERF_TYPE_HARDWARE, PERF_COUNT_HW_STALLED_CYCLES_FRONTEND },
+	{ "stalled-cycles-backend", PERF_TYPE_HARDWARE, PERF_COUNT_HW_STALLED_CYCLES_BACKEND },
+	{ "idle-cycles-backend", PERF_TYPE_HARDWARE, PERF_COUNT_HW_STALLED_CYCLES_BACKEND },
+	{ "ref-cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_REF_CPU_CYCLES },
+	{ "cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK },
+	{ "task-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK },
+	{ "page-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS },
+	{ "faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS },
+	{ "minor-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MIN },
+	{ "major-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS_MAJ },
+	{ "context-switches", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES },
+	{ "cs", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES },
+	{ "cpu-migrations", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_MIGRATIONS },
+	{ "migrations", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_MIGRATIONS },
+	{ "alignment-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_ALIGNMENT_FAULTS },
+	{ "emulation-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_EMULATION_FAULTS },
+	{ "cgroup-switches", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CGROUP_SWITCHES },
 };
 
 static const char *const caches[] = {

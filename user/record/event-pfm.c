@@ -37,7 +37,8 @@ static void add_other_cores(struct event *event, const char *name)
 		struct perf_event_attr attr;
 		char *qualified;
 
-		if (pfm_get_pmu_info(pmu, &info) || !info.is_present || info.type != PFM_PMU_TYPE_CORE)
+		if (pfm_get_pmu_info(pmu, &info) || !info.is_present ||
+		    info.type != PFM_PMU_TYPE_CORE)
 			continue;
 		qualified = xasprintf("%s::%s", info.name, name);
 		if (!encode(qualified, &attr, &found))

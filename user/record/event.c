@@ -20,7 +20,8 @@ static void add_attr(struct event *event, const struct perf_event_attr *attr)
 }
 
 /* On a hybrid machine even the first PMU is named, or a CPU of another type would stand in. */
-static void add_for_core(struct event *event, struct encoding encoding, const struct sysfs_pmu *core)
+static void add_for_core(struct event *event, struct encoding encoding,
+			 const struct sysfs_pmu *core)
 {
 	if (encoding.type == PERF_TYPE_RAW)
 		encoding.type = core->type;
@@ -145,7 +146,8 @@ static int add_terms(struct event *event, const struct sysfs_pmu *pmu, const cha
 
 	if (!problem)
 		add_attr(event, &attr);
-	else if (pmu->core && event_name_generic(terms, &generic) && generic.type != PERF_TYPE_SOFTWARE)
+	else if (pmu->core && event_name_generic(terms, &generic) &&
+		 generic.type != PERF_TYPE_SOFTWARE)
 		add_for_core(event, generic, pmu);
 	else
 		err = fail("event '%s': %s", event->name, problem);

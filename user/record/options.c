@@ -38,7 +38,8 @@ const struct cli_option record_cli_options[] = {
 static int number_option(u64 *value, const char *option, const char *text, u64 least, u64 most)
 {
 	if (!parse_u64(text, value) || *value < least || *value > most)
-		return fail("%s takes a number from %llu to %llu, not '%s'", option, least, most, text);
+		return fail("%s takes a number from %llu to %llu, not '%s'", option, least, most,
+			    text);
 	return 0;
 }
 
@@ -122,7 +123,8 @@ static int take_option(struct record_options *options, int key, const char *text
 	case OPT_ALL_CGROUPS:
 		return 0;
 	case 'm':
-		return number_option(&options->buffer_pages, "-m", text, 1, PMUDBG_MAX_BUFFER_PAGES);
+		return number_option(&options->buffer_pages, "-m", text, 1,
+				     PMUDBG_MAX_BUFFER_PAGES);
 	case 'o':
 		options->output = strcmp(text, "-") ? text : NULL;
 		return 0;
@@ -181,7 +183,8 @@ int options_parse(struct record_options *options, struct cli *cli)
 	if (options->filter_text && filter_option(&options->filter, options->filter_text))
 		return -1;
 	if (event_resolve(&options->event, options->event.name, options->branch_filter) ||
-	    filter_require_terms(&options->filter, event_filter_terms(&options->event), options->event.name))
+	    filter_require_terms(&options->filter, event_filter_terms(&options->event),
+				 options->event.name))
 		return -1;
 	if (!options->period)
 		settle_frequency(options);

@@ -15,7 +15,8 @@
 
 int output_failed(const struct output *output, int error)
 {
-	return fail("cannot write %s: %s", output->options->output ?: "the output", strerror(error));
+	return fail("cannot write %s: %s", output->options->output ?: "the output",
+		    strerror(error));
 }
 
 int output_open(struct output *output, const struct record_options *options,

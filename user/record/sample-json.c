@@ -6,23 +6,48 @@
 #include "symbols/branch-io.h"
 #include "symbols/put.h"
 
+/* The digits of a time that change from one sample to the next. */
+#define LOW_DIGITS	7
+#define LOW_RANGE	10000000
+
+static bool same_task(const struct pmudbg_sample *a, const struct pmudbg_sample *b)
+{
+	return a->cpu == b->cpu && a->pid == b->pid && a->tid == b->tid &&
+	       !memcmp(a->comm, b->comm, sizeof(a->comm));
+}
+
+static char *put_task(char *out, const struct pmudbg_sample *sample)
+{
+	char *comm = printable(sample->comm);
+
+	out = put_decimal(put_literal(out, "{\"record\":\"sample\",\"cpu\":"), sample->cpu);
+	out = put_decimal(put_literal(out, ",\"pid\":"), sample->pid);
+	out = put_decimal(put_literal(out, ",\"tid\":"), sample->tid);
+	out = put_json_name(put_literal(out, ",\"comm\":\""), comm);
+	free(comm);
+	return put_literal(out, "\",\"period\":");
+}
+
+/* Rewrites as little of the last line's head as it can. */
 static void update_head(struct sample_json *json, const struct pmudbg_sample *sample)
 {
-	const struct pmudbg_sample *last = &json->last;
-	char *end, *comm;
+	bool same = json->task_end && same_task(&json->last, sample);
+	u32 low = sample->time % LOW_RANGE;
 
-	if (json->head_length && last->cpu == sample->cpu && last->pid == sample->pid &&
-	    last->tid == sample->tid && !memcmp(last->comm, sample->comm, sizeof(last->comm)))
+	if (!same)
+		json->task_end = put_task(json->head, sample);
+
+	if (same && json->last.period == sample->period && sample->time >= LOW_RANGE &&
+	    json->last.time / LOW_RANGE == sample->time / LOW_RANGE) {
+		char *end = json->end;
+
+		for (int i = 1; i <= LOW_DIGITS; i++, low /= 10)
+			end[-i] = (char)('0' + low % 10);
 		return;
-
-	comm = printable(sample->comm);
-	end = put_decimal(put_literal(json->head, "{\"record\":\"sample\",\"cpu\":"), sample->cpu);
-	end = put_decimal(put_literal(end, ",\"pid\":"), sample->pid);
-	end = put_decimal(put_literal(end, ",\"tid\":"), sample->tid);
-	end = put_json_name(put_literal(end, ",\"comm\":\""), comm);
-	json->head_length = end - json->head;
+	}
+	json->end = put_decimal(json->task_end, sample->period);
+	json->end = put_decimal(put_literal(json->end, ",\"time\":"), sample->time);
 	json->last = *sample;
-	free(comm);
 }
 
 /*
@@ -52,9 +77,7 @@ void sample_print_json(struct sample_json *json, const struct pmudbg_sample *sam
 	int pid = (int)sample->pid;
 
 	update_head(json, sample);
-	end = mempcpy(text, json->head, json->head_length);
-	end = put_decimal(put_literal(end, "\",\"time\":"), sample->time);
-	end = put_decimal(put_literal(end, ",\"period\":"), sample->period);
+	end = mempcpy(text, json->head, json->end - json->head);
 	end = put_symbol(put_hex(put_literal(end, ",\"ip\":\""), sample->ip), sample, tracker);
 	if (sample->flags & PMUDBG_SAMPLE_F_ADDR)
 		end = put_hex(put_literal(end, "\",\"addr\":\""), sample->addr);

@@ -10,7 +10,7 @@
 struct sample_json {
 	struct pmudbg_sample last;
 	char head[256];
-	size_t head_length;
+	char *task_end, *end;	/* in @head */
 };
 
 void sample_print_json(struct sample_json *json, const struct pmudbg_sample *sample,

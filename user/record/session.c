@@ -34,7 +34,9 @@ static const struct nlattr *reply_attr(const struct nlmsghdr *reply, u16 type)
 {
 	const struct nlattr *attrs[ARRAY_SIZE(reply_policy)] = {};
 
-	return attrs_parse_reply(reply, attrs, reply_policy, ARRAY_SIZE(attrs)) ? NULL : attrs[type];
+	if (attrs_parse_reply(reply, attrs, reply_policy, ARRAY_SIZE(attrs)))
+		return NULL;
+	return attrs[type];
 }
 
 static void put_event(struct nlmsghdr *request, const struct event *event)

@@ -47,6 +47,7 @@ static int open_ring(struct sideband *sideband, int cpu)
 		.use_clockid = 1, .clockid = CLOCK_MONOTONIC,
 		.watermark = 1, .wakeup_watermark = DATA_BYTES / 4,
 	};
+	struct epoll_event readable = { .events = EPOLLIN };
 	int fd = perf_open(&attr, -1, cpu);
 	void *page;
 
@@ -61,9 +62,7 @@ static int open_ring(struct sideband *sideband, int cpu)
 		return err;
 	}
 	*array_push(sideband->rings, sideband->ring_count) = (struct ring){ fd, page };
-	if (epoll_ctl(sideband->epoll, EPOLL_CTL_ADD, fd, &(struct epoll_event){ .events = EPOLLIN }))
-		return -errno;
-	return 0;
+	return epoll_ctl(sideband->epoll, EPOLL_CTL_ADD, fd, &readable) ? -errno : 0;
 }
 
 static int open_rings(struct sideband *sideband)
@@ -184,7 +183,8 @@ void sideband_gather(struct sideband *sideband)
 	for (size_t i = 0; i < sideband->ring_count; i++)
 		drain(sideband, sideband->rings[i].page);
 	if (sideband->count > sorted)
-		qsort(sideband->changes, sideband->count, sizeof(*sideband->changes), compare_changes);
+		qsort(sideband->changes, sideband->count, sizeof(*sideband->changes),
+		      compare_changes);
 }
 
 /*

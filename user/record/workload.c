@@ -23,7 +23,8 @@ static int watch(struct workload *workload, int pid)
 	if (errno == ESRCH)
 		return fail("there is no process %d", pid);
 	if (errno == EINVAL || errno == ENOENT)
-		return fail("%d is a thread; give -p its process, and add --filter 'tid == %d'", pid, pid);
+		return fail("%d is a thread; give -p its process, and add --filter 'tid == %d'",
+			    pid, pid);
 	return fail("cannot watch process %d: %s", pid, strerror(errno));
 }
 
@@ -126,7 +127,8 @@ static void report_exit(const struct workload *workload, int status)
 	if (WIFEXITED(status) && WEXITSTATUS(status))
 		notice("'%s' exited with status %d", workload->name, WEXITSTATUS(status));
 	else if (WIFSIGNALED(status) && WTERMSIG(status) != SIGINT)
-		notice("'%s' was killed by a signal: %s", workload->name, strsignal(WTERMSIG(status)));
+		notice("'%s' was killed by a signal: %s", workload->name,
+		       strsignal(WTERMSIG(status)));
 }
 
 static void end_command(struct workload *workload)

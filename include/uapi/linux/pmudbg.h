@@ -215,7 +215,7 @@ enum pmudbg_branch_flags {
 	/* From the classifier. */
 	PMUDBG_BR_F_FUSED		= 1 << 6,	/* from was moved to the pair's branch */
 	PMUDBG_BR_F_DISAGREE		= 1 << 7,	/* hw_type and the opcode differ */
-	PMUDBG_BR_F_WRONG_TARGET	= 1 << 8,	/* a direct branch that does not lead to to */
+	PMUDBG_BR_F_WRONG_TARGET	= 1 << 8,	/* a direct branch that leads elsewhere */
 	PMUDBG_BR_F_THUNK		= 1 << 9,	/* folded from a thunk's records */
 };
 
