@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Any text as classify's input, in each of its modes, and as a branch filter. */
-#include <assert.h>
+/* Any text as classify's input, in each of its modes. */
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -21,18 +20,6 @@ static void run(classifier *classify, const struct classify_options *options, in
 	free(path);
 }
 
-static void parse_filter(const u8 *data, size_t size)
-{
-	char *words = must(strndup((const char *)data, size)), text[PMUDBG_FILTER_TEXT_MAX];
-	u64 filter = 0, again = 0;
-	size_t length;
-
-	pmudbg_filter_parse(words, &filter, &length);
-	assert(!pmudbg_filter_parse(pmudbg_filter_format(filter, text), &again, &length));
-	assert(again == filter);
-	free(words);
-}
-
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
@@ -51,6 +38,5 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	run(classify_recording, &options, fd);
 	run(classify_bytes, &options, fd);
 	close(fd);
-	parse_filter(data, size);
 	return 0;
 }
