@@ -16,6 +16,7 @@
 #define INT3		0xcc
 #define PROLOGUE_MAX	16
 #define CALL_LENGTH	5
+#define ENDBR_LENGTH	4
 
 /* The records read so far, with the newest at top[0] and older ones after it. */
 struct stack {
@@ -58,16 +59,17 @@ static void merge(struct stack *stack, unsigned int records, u64 from, enum pmud
 static bool is_prologue(const struct stack *stack, u64 start, const struct pmudbg_branch *exit)
 {
 	static const u8 lfence[] = { 0x0f, 0xae, 0xe8 };
-	/* Call depth tracking shifts a per-CPU word; its return thunk then has a jz. */
+	/* Call depth tracking shifts a per-CPU word, after an endbr64 in its return thunk. */
 	static const u8 shift_percpu[] = { 0x65, 0x48, 0xc1 };
-	u8 code[sizeof(lfence)];
+	u8 code[ENDBR_LENGTH + sizeof(shift_percpu)] = {};
 
-	if (read_text(stack, start, code, sizeof(code)) != sizeof(code))
-		return false;
-	if (!memcmp(code, lfence, sizeof(code)))
+	read_text(stack, start, code, sizeof(code));
+	if (!memcmp(code, lfence, sizeof(lfence)))
 		return exit->type == PMUDBG_BR_IND_JMP && exit->from == start + sizeof(lfence) &&
 		       !(exit->flags & PMUDBG_BR_F_THUNK);
-	return pmudbg_is_kernel_address(start) && !memcmp(code, shift_percpu, sizeof(code));
+	return pmudbg_is_kernel_address(start) &&
+	       (!memcmp(code, shift_percpu, sizeof(shift_percpu)) ||
+		!memcmp(code + ENDBR_LENGTH, shift_percpu, sizeof(shift_percpu)));
 }
 
 /* A thunk is in a section of its own, so no assembler reaches it with a short jump. */

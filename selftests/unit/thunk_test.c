@@ -13,6 +13,7 @@
 #define CALL		"\xe8"
 #define JMP		"\xe9"
 #define JNE		"\x0f\x85"
+#define ENDBR		"\xf3\x0f\x1e\xfa"
 #define SET_RETURN	"\x4c\x89\x1c\x24"			/* mov %r11, (%rsp) */
 #define DROP_RETURN	"\x48\x8d\x64\x24\x08"			/* lea 8(%rsp), %rsp */
 #define COUNT_CALL	"\x65\x48\xc1\x3d\x01\x01\x01\x01\x05"	/* sarq $5, %gs:depth */
@@ -166,7 +167,7 @@ TEST(a_call_under_depth_tracking)
 TEST(a_return_under_depth_tracking)
 {
 	direct(JMP, RETURN);
-	run(COUNT_RETURN);
+	run(ENDBR COUNT_RETURN);
 	branch("\xc3", TARGET);
 	EXPECT_ONE(RET);
 }
