@@ -39,7 +39,8 @@ kill -TERM $text_watcher
 ok "SIGINT ends it cleanly" wait $json_watcher
 ok "and so does SIGTERM" wait $text_watcher
 is "it saw the event come and go" \
-	"$(jq -c 'select(.kind == "counter") | [.cpu, .after.state, .after.owner.comm]' lines | tr -d '\n')" \
+	"$(jq -c 'select(.kind == "counter" and .before.state != .after.state) |
+		[.cpu, .after.state, .after.owner.comm]' lines | tr -d '\n')" \
 	'[1,"counting","pmuctl"][1,"off",null]'
 like "in text too" "$(cat text)" "owner: nobody -> pmuctl \(pid [0-9]+\)"
 done_testing

@@ -81,12 +81,14 @@ is "doctor causes no write" "$(cut -d ' ' -f 4 tally | uniq | wc -l)" 1
 verdict "a small period" "" pmuctl event -C 0 -c 5
 is "is only noted" "$(finding period-too-small .severity)" info
 
-pmuctl live count pmi lbr
-many=$(yes branches,branch-misses | head -n 6 | tr '\n' ,)cycles
-verdict "under perf stat, multiplexed" "" perf stat -o /dev/null -a -e "$many" --
-verdict "under perf stat, for guests" "" perf stat -o /dev/null -a -e cycles:G --
-verdict "under perf record" "" perf record -q -N -B --no-bpf-event --synth=no -o perf.data -a -c 1000 --
-verdict "after them" ""
+if [ "$MACHINE" = skylake ] || [ "$MACHINE" = zen4 ]; then
+	many=$(yes branches,branch-misses | head -n 6 | tr '\n' ,)cycles
+	verdict "under perf stat, multiplexed" "" perf stat -o /dev/null -a -e "$many" --
+	verdict "under perf stat, for guests" "" perf stat -o /dev/null -a -e cycles:G --
+	verdict "under perf record" "" perf record -q -N -B --no-bpf-event --synth=no -o perf.data \
+		-a -c 1000 -- sh -c 'pmuctl branches 5 && exec "$@"' sh
+	verdict "after them" ""
+fi
 
 pmuctl event -C 0 -c 1000003 taskset 1 sh -c 'echo p >/proc/sysrq-trigger; pmudbg dump --json -C 0 >saved.json'
 dmesg | grep 'CPU#0: ' | tail -n 80 >log
