@@ -28,10 +28,11 @@ place_python() {
 take() {
 	local source=${1%%:*}
 
-	if [ "$source" = python3 ]; then
-		place_python
-		return
-	fi
+	case $1 in
+	python3) place_python; return ;;
+	# jq 1.6 takes a second to start in the emulator, and gojq a tenth of that.
+	jq) take gojq:/usr/local/bin/jq; return ;;
+	esac
 	[ -e "$source" ] || source=$(PATH=$PATH:/usr/sbin:/sbin type -P "$source") ||
 		die "no file or program is named $1"
 	if [[ $1 == *:* ]]; then
