@@ -190,11 +190,12 @@ static void inherit(const void *node, VISIT visit, void *child)
 
 void spaces_fork(struct spaces *spaces, int child, int parent)
 {
-	const struct process *source = find_process(spaces, parent);
+	const struct process *source;
 
 	if (child == parent)	/* a new thread */
 		return;
 	spaces_exec(spaces, child);
+	source = find_process(spaces, parent);
 	if (source)
 		twalk_r(source->mappings, inherit, get_process(spaces, child));
 }
