@@ -59,7 +59,8 @@ struct census take_census(const struct cpu_snapshot *cpu)
 {
 	struct census census = {};
 
-	for (const struct pmudbg_reg *reg = cpu->regs; reg < cpu->regs + cpu->nr_regs; reg++) {
+	for (size_t i = 0; i < cpu->nr_regs; i++) {
+		const struct pmudbg_reg *reg = &cpu->regs[i];
 		unsigned int index;
 		enum pmudbg_reg_role role = pmudbg_msr_role(reg->msr, &index);
 

@@ -88,8 +88,9 @@ static void finding_free(struct finding *finding)
 static struct finding *find_alike(const struct findings *findings, const struct finding *finding,
 				  size_t *variants)
 {
-	for (struct finding *other = findings->list; other < findings->list + findings->count;
-	     other++) {
+	for (size_t i = 0; i < findings->count; i++) {
+		struct finding *other = &findings->list[i];
+
 		if (other->severity != finding->severity || strcmp(other->id, finding->id))
 			continue;
 		if (++*variants > MAX_VARIANTS || !strcmp(other->message, finding->message))
