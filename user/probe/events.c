@@ -83,9 +83,10 @@ size_t pmu_candidates(const struct sysfs_pmu *pmu, struct candidate list[MAX_CAN
 		return 1;
 	}
 	if (pmu->core) {
-		/* Precise sampling takes one of these two on every vendor. */
+		/* Precise sampling takes one of these on every core. */
 		count += add_terms(list, pmu, "cpu-cycles");
 		count += add_terms(list + count, pmu, "instructions");
+		count += add_terms(list + count, pmu, "mem-stores");
 		list[count++] = (struct candidate){
 			.name = "cycles",
 			.attr.type = PERF_TYPE_HARDWARE,

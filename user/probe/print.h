@@ -2,7 +2,6 @@
 #ifndef PMUDBG_PROBE_PRINT_H
 #define PMUDBG_PROBE_PRINT_H
 
-#include "core/prose.h"
 #include "probe/report.h"
 
 void probe_print_text(const struct probe_report *report);
@@ -14,7 +13,5 @@ void probe_print_cpu_wide_json(const struct access *access);
 
 /* The table of PMUs and modifiers, with its legend. */
 void probe_print_matrix(const struct probe_report *report);
-
-#define probe_print_field print_folded
 
 #endif /* PMUDBG_PROBE_PRINT_H */
