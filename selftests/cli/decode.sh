@@ -107,6 +107,10 @@ sysrq_general 0 0 0/2d000000ffff 0/0 >variant
 decode variant
 is "a P6 has 40 bits" "$(json "$masks") $(json '.cpus[0].counters[0].value')" "intel 0x3 0x0 40 0xffff"
 
+{ cat intel; sysrq_line 3 "fixed-PMC4 count" 5; } >variant
+decode variant
+is "a hole in the fixed counters means v6" "$(json "$masks") $(value 0x1990)" "intel 0xf 0x17 48 0x5"
+
 sysrq_intel 0 70000000f 0 0 1 5310d1/ffff00000000 >event
 for model in skylake-x "Skylake X" 6-55 GenuineIntel-6-55-4; do
 	decode --model "$model" event

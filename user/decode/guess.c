@@ -119,7 +119,7 @@ static u32 guess_version(const struct cpu_snapshot *cpu, const struct census *ce
 	const u64 *status = cpu_value(cpu, REG_GLOBAL_STATUS);
 
 	if (census->fixed_mask > 0x7 || census->general_mask == 0x3f || cpu_reg(cpu, REG_LBR_CTL))
-		return census->general_mask > 0xff ? 6 : 5;
+		return census->general_mask > 0xff || census->fixed_mask > 0xf ? 6 : 5;
 	if (cpu_reg(cpu, REG_GLOBAL_INUSE) ||
 	    (status && *status & (STATUS_LBR_FROZEN | STATUS_COUNTERS_FROZEN)))
 		return 4;
