@@ -35,7 +35,9 @@ static void keep_latest(void *data, struct snapshot *snap, enum message_kind mes
 		if (message && cpulist_has(&latest->dumped, cpu->cpu))
 			continue;
 		latest->repeated |= cpulist_has(&latest->dumped, cpu->cpu);
-		cpulist_add(message ? &latest->seen : &latest->dumped, cpu->cpu);
+		cpulist_add(&latest->seen, cpu->cpu);
+		if (!message)
+			cpulist_add(&latest->dumped, cpu->cpu);
 		cpu_snapshot_free(&latest->cpus[cpu->cpu]);
 		latest->cpus[cpu->cpu] = *cpu;
 		*cpu = (struct cpu_snapshot){};
@@ -56,7 +58,7 @@ static int read_file(const char *path, const struct request *request, struct sna
 									&latest->seen;
 
 	*snap = input.about;
-	for (unsigned int cpu = 0; cpu < PMUDBG_MAX_CPUS; cpu++) {
+	cpulist_for_each(cpu, &latest->seen) {
 		if (cpulist_has(wanted, cpu))
 			*array_push(snap->cpus, snap->nr_cpus) = latest->cpus[cpu];
 		else
