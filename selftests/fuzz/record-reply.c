@@ -20,7 +20,7 @@ static void parse_status(const u8 *data, size_t size)
 
 static void print_samples(const u8 *data, size_t size, enum record_format format)
 {
-	static struct record_options options = { .output = "/dev/null" };
+	static struct record_options options = { .output = "/dev/null", .event.name = "cycles" };
 	/* With no rereads left, the host's processes stay out of it. */
 	static struct tracker tracker = { .rereads = ~0U };
 	const struct pmudbg_sample *sample;
