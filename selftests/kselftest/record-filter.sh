@@ -31,7 +31,7 @@ keeps() {
 }
 
 refused() {
-	run pmudbg record -e cpu-clock --filter "$1" -- true
+	run pmudbg record -e cpu-clock -F 100 --filter "$1" -- true
 	like "$1 is refused" "$status $err" "^2 .*$2"
 }
 

@@ -24,7 +24,7 @@ sampled 1 -C 1
 sampled 1 -e cpu_atom/cycles/
 sampled 0 -a -e cpu_core/event=0x3c/
 
-run pmudbg record -C 1 -e cpu_core/cycles/ -- true
+run pmudbg record -C 1 -e cpu_core/cycles/ -c 100003 -- true
 like "an event of the other core type is refused" "$status $err" "^2 .*no such event on these CPUs"
 
 run pmudbg record --json -a -c 100003 -j ind_jmp,u -- sh -c '

@@ -12,7 +12,7 @@ none)
 	run pmudbg record -F 1 -- true
 	like "the default is cpu-clock" "$status $out" "^0 cpu-clock: "
 	like "and that is said" "$err" "no PMU.*cpu-clock"
-	run pmudbg record -e cycles -- true
+	run pmudbg record -e cycles -c 100003 -- true
 	like "cycles is not replaced" "$status $err" "^2 .*there is no PMU"
 	;;
 skylake-guest) cause="hypervisor hides" ;;
