@@ -6,6 +6,16 @@
 
 extern struct genl_family pmudbg_family;
 
+/* For a @reason that is no literal. @attr may be NULL. Returns @err. */
+static inline int pmudbg_refuse(struct netlink_ext_ack *extack, const struct nlattr *attr, int err,
+				const char *reason)
+{
+	NL_SET_BAD_ATTR(extack, attr);
+	if (extack)
+		extack->_msg = reason;
+	return err;
+}
+
 /* query.c: PMUDBG_CMD_CPU_GET and PMUDBG_CMD_LBR_GET. */
 int pmudbg_query_doit(struct sk_buff *request, struct genl_info *info);
 int pmudbg_query_start(struct netlink_callback *cb);

@@ -27,12 +27,7 @@ static int check_query(const struct sk_buff *skb, u8 cmd, struct nlattr **attrs,
 		return err;
 
 	problem = pmudbg_filter_check(branch_filter(attrs));
-	if (!problem)
-		return 0;
-	NL_SET_BAD_ATTR(extack, attrs[PMUDBG_A_BRANCH_FILTER]);
-	if (extack)
-		extack->_msg = problem;
-	return -EINVAL;
+	return problem ? pmudbg_refuse(extack, attrs[PMUDBG_A_BRANCH_FILTER], -EINVAL, problem) : 0;
 }
 
 static int fill_reply(struct sk_buff *skb, u32 portid, const struct nlmsghdr *request,

@@ -4,16 +4,6 @@
 
 #include "core/cli.h"
 
-/* Weak, so that a build may leave a command out. */
-#pragma weak dump_command
-#pragma weak doctor_command
-#pragma weak decode_command
-#pragma weak diff_command
-#pragma weak lbr_command
-#pragma weak classify_command
-#pragma weak record_command
-#pragma weak probe_command
-
 extern const struct command dump_command;
 extern const struct command doctor_command;
 extern const struct command decode_command;

@@ -16,8 +16,7 @@ static void print_usage(FILE *out)
 {
 	fputs("Usage: pmudbg COMMAND [OPTION]...\n\n", out);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i])
-			fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+		fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nEvery command takes --json and --help. The exit status is 0 when all is well,\n"
 	      "1 for a difference or a finding, and 2 when the job could not be done.\n", out);
 }
@@ -25,7 +24,7 @@ static void print_usage(FILE *out)
 static const struct command *find_command(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (commands[i] && !strcmp(name, commands[i]->name))
+		if (!strcmp(name, commands[i]->name))
 			return commands[i];
 	notice("unknown command '%s'; see 'pmudbg --help'", name);
 	return NULL;

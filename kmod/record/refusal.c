@@ -1,20 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf refuses with a bare errno. These find the cause. */
 #include <linux/cpu.h>
-#include <linux/netlink.h>
 
 #include "kmod/pmu.h"
 #include "kmod/record/session.h"
 #include "lib/branch-filter.h"
-
-int pmudbg_refuse(struct netlink_ext_ack *extack, const struct nlattr *attr, int err,
-		  const char *reason)
-{
-	NL_SET_BAD_ATTR(extack, attr);
-	if (extack)
-		extack->_msg = reason;
-	return err;
-}
 
 /* Core types differ in their counters, but not in whether they have a PMU or an LBR. */
 static struct pmudbg_pmu_info any_pmu(void)

@@ -95,10 +95,7 @@ static inline u64 pmudbg_shown_address(const struct pmudbg_request *request, u64
 int pmudbg_request_parse(struct pmudbg_request *request, struct genl_info *info);
 void pmudbg_request_release(struct pmudbg_request *request);
 
-/* refusal.c. pmudbg_refuse() returns @err; its @attr may be NULL. */
-int pmudbg_refuse(struct netlink_ext_ack *extack, const struct nlattr *attr, int err,
-		  const char *reason);
-/* NULL, or why the event cannot have a branch stack here. Sets @map. */
+/* refusal.c. NULL, or why the event cannot have a branch stack here. Sets @map. */
 const char *pmudbg_check_branches(const struct pmudbg_request *request, enum pmudbg_lbr_map *map);
 /* What perf means when it answers @err; NULL if the errno says it all. */
 const char *pmudbg_explain_errno(const struct pmudbg_request *request, int err);

@@ -3,6 +3,7 @@
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 
+#include "kmod/netlink.h"
 #include "kmod/record/session.h"
 
 #define ANY_CPU	(-1)

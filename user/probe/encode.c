@@ -113,8 +113,11 @@ char *sysfs_pmu_encode(const struct sysfs_pmu *pmu, const char *terms, struct pe
 
 u64 sysfs_pmu_generic_config(const struct sysfs_pmu *pmu, u64 config)
 {
-	/* Kernels from before hybrid CPUs refuse a type here, and their only core PMU is RAW. */
-	if (pmu->type == PERF_TYPE_RAW)
+	/*
+	 * Kernels from before hybrid CPUs refuse a type here. On a hybrid machine even the
+	 * first PMU is named, or a CPU of another type would stand in for it.
+	 */
+	if (!strcmp(pmu->name, "cpu"))
 		return config;
 	return config | (u64)pmu->type << PERF_PMU_TYPE_SHIFT;
 }

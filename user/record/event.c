@@ -19,14 +19,13 @@ static void add_attr(struct event *event, const struct perf_event_attr *attr)
 					       attr->config2 });
 }
 
-/* On a hybrid machine even the first PMU is named, or a CPU of another type would stand in. */
 static void add_for_core(struct event *event, struct encoding encoding,
 			 const struct sysfs_pmu *core)
 {
 	if (encoding.type == PERF_TYPE_RAW)
 		encoding.type = core->type;
-	else if (strcmp(core->name, "cpu"))
-		encoding.config |= (u64)core->type << PERF_PMU_TYPE_SHIFT;
+	else
+		encoding.config = sysfs_pmu_generic_config(core, encoding.config);
 	add_encoding(event, encoding);
 }
 
