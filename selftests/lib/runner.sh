@@ -31,5 +31,7 @@ report_failure() {
 
 # With V set, the output of passing tests is shown too.
 tally() {
-	awk -v verbose="${V-}" -f "$SELFTESTS/lib/tally.awk"
+	set -- -v verbose="${V-}" -f "$SELFTESTS/lib/tally.awk"
+	# Otherwise Debian's awk waits for a full buffer, and shows no progress.
+	if command -v mawk >/dev/null; then mawk -W interactive "$@"; else awk "$@"; fi
 }
