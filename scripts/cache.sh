@@ -51,13 +51,17 @@ unpack_source() {
 take_slot() {
 	local slot
 
+	# Only the head of the queue polls, so that nobody waits for ever.
+	exec 8>"$CACHE/vm-queue"
+	flock 8
 	while :; do
 		for slot in 0 1; do
 			exec 9>"$CACHE/vm-slot.$slot"
-			! flock -n 9 || return 0
+			! flock -n 9 || break 2
 		done
-		sleep 0.2
+		sleep 0.05
 	done
+	exec 8>&-
 }
 
 # two_at_a_time FOLDER COMMAND...: starts COMMAND in the background once at most one other job
