@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "dump/view.h"
+#include "view/view.h"
 #include "samples.h"
 #include "snapshot/saved.h"
 

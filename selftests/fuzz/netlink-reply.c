@@ -2,7 +2,7 @@
 // A datagram from the module, through the parsers and on to the printers.
 #include <stdint.h>
 
-#include "dump/view.h"
+#include "view/view.h"
 #include "lbr/lbr-view.h"
 #include "lib/branch-filter.h"
 #include "snapshot/saved.h"

@@ -6,19 +6,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/cli.h"
-
-/* Not weak, as the tool's own declarations are, so that they are linked in. */
-extern const struct command decode_command, doctor_command, diff_command;
+#include "commands.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
 static inline void run_command(const struct command *command, char *first, char *second)
 {
-	char *argv[] = { first, first, second, NULL };
-
 	optind = 0;
-	command->run(&(struct cli){ .command = command, .argc = 3, .argv = argv });
+	command->run(&(struct cli){
+		.command = command, .argc = 3, .argv = (char *[]){ first, first, second, NULL }
+	});
 }
 
 static inline int open_text(char path[32], const void *data, size_t size)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "decode/phrase.h"
+#include "input/phrase.h"
 #include "testlib.h"
 
 struct tally {

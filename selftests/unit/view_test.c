@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <termios.h>
 
-#include "dump/view.h"
+#include "view/view.h"
 #include "samples.h"
 #include "testlib.h"
 

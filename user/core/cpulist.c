@@ -82,6 +82,8 @@ int cpulist_require_online(const struct cpulist *list)
 	struct cpulist online, present;
 	char *text;
 
+	if (!cpulist_count(list))
+		return 0;
 	if (!cpulist_read(&online, CPULIST_ONLINE) || !cpulist_read(&present, CPULIST_PRESENT))
 		return fail("cannot read %s; mount sysfs on /sys", CPULIST_ONLINE);
 

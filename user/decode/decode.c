@@ -2,11 +2,11 @@
 #include "commands.h"
 #include "core/prose.h"
 #include "core/term.h"
-#include "decode/infer.h"
-#include "decode/input.h"
-#include "dump/view.h"
+#include "input/infer.h"
+#include "input/input.h"
 #include "snapshot/events.h"
 #include "snapshot/saved.h"
+#include "view/view.h"
 
 #define MAX_MESSAGES	1000
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "commands.h"
-#include "decode/input.h"
 #include "diff/print.h"
+#include "input/input.h"
 #include "module/query.h"
 
 enum { OPT_COUNTS = CLI_LONG };

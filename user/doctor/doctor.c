@@ -5,10 +5,10 @@
 #include "core/json.h"
 #include "core/prose.h"
 #include "core/term.h"
-#include "decode/assume.h"
-#include "decode/input.h"
 #include "doctor/live.h"
 #include "doctor/rules.h"
+#include "input/assume.h"
+#include "input/input.h"
 
 #define TEXT_COLUMN	12
 

@@ -4,9 +4,9 @@
 #include <linux/capability.h>
 
 #include "core/lines.h"
-#include "decode/models.h"
 #include "doctor/live.h"
 #include "doctor/rules.h"
+#include "input/models.h"
 #include "lib/branch-filter.h"
 #include "module/query.h"
 

@@ -3,8 +3,8 @@
 #ifndef PMUDBG_DOCTOR_LOOK_H
 #define PMUDBG_DOCTOR_LOOK_H
 
-#include "decode/message.h"
 #include "doctor/finding.h"
+#include "input/message.h"
 #include "probe/active.h"
 #include "snapshot/counters.h"
 

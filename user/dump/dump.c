@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "commands.h"
 #include "diff/watch.h"
-#include "dump/view.h"
 #include "module/query.h"
 #include "snapshot/saved.h"
+#include "view/view.h"
 
 enum { OPT_ALL = CLI_LONG, OPT_NO_FOLD, OPT_SYSRQ, OPT_WATCH };
 
@@ -18,8 +18,7 @@ static const struct cli_option options[] = {
 };
 
 struct request {
-	struct cpulist chosen;
-	const struct cpulist *cpus;	/* NULL for all */
+	struct cpulist cpus;		/* empty for all */
 	unsigned int view;
 	bool sysrq, watch;
 	u64 interval_ms;		/* 0 for the default */
@@ -33,7 +32,7 @@ static int check_request(const struct cli *cli, const struct request *request)
 		return fail("--watch prints changes alone; leave out --all, --no-fold and --sysrq");
 	if (request->interval_ms && !request->watch)
 		return fail("--interval needs --watch");
-	return request->cpus ? cpulist_require_online(request->cpus) : 0;
+	return cpulist_require_online(&request->cpus);
 }
 
 static int parse_options(struct cli *cli, struct request *request)
@@ -41,9 +40,8 @@ static int parse_options(struct cli *cli, struct request *request)
 	for (;;) {
 		switch (cli_next(cli)) {
 		case 'C':
-			if (cpulist_option(&request->chosen, cli->argument))
+			if (cpulist_option(&request->cpus, cli->argument))
 				return -1;
-			request->cpus = &request->chosen;
 			break;
 		case OPT_ALL:
 			request->view |= VIEW_ALL;
@@ -81,11 +79,11 @@ static int run_dump(struct cli *cli)
 	if (parse_options(cli, &request))
 		return STATUS_FAILED;
 	if (request.watch) {
-		err = watch_changes(request.cpus, request.interval_ms, cli->json);
+		err = watch_changes(&request.cpus, request.interval_ms, cli->json);
 		return err ? STATUS_FAILED : STATUS_OK;
 	}
 
-	err = module_open(&module) ?: query_snapshot(&module, request.cpus, &snap);
+	err = module_open(&module) ?: query_snapshot(&module, &request.cpus, &snap);
 	if (err)
 		notice("%s", module.problem);
 	else if (cli->json)

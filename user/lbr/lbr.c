@@ -13,8 +13,7 @@ static const struct cli_option options[] = {
 };
 
 struct request {
-	struct cpulist chosen;
-	const struct cpulist *cpus;	/* NULL for all */
+	struct cpulist cpus;		/* empty for all */
 	u64 filter;
 	bool explain;
 };
@@ -24,9 +23,8 @@ static int parse_options(struct cli *cli, struct request *request)
 	for (;;) {
 		switch (cli_next(cli)) {
 		case 'C':
-			if (cpulist_option(&request->chosen, cli->argument))
+			if (cpulist_option(&request->cpus, cli->argument))
 				return -1;
-			request->cpus = &request->chosen;
 			break;
 		case 'j':
 			if (branch_filter_option(&request->filter, cli->argument))
@@ -37,7 +35,7 @@ static int parse_options(struct cli *cli, struct request *request)
 			break;
 		case CLI_END:
 			request->filter = pmudbg_filter_complete(request->filter);
-			return request->cpus ? cpulist_require_online(request->cpus) : 0;
+			return cpulist_require_online(&request->cpus);
 		default:
 			return -1;
 		}
@@ -54,7 +52,7 @@ static int run_lbr(struct cli *cli)
 	if (parse_options(cli, &request))
 		return STATUS_FAILED;
 
-	err = module_open(&module) ?: query_lbr(&module, request.cpus, request.filter, &all);
+	err = module_open(&module) ?: query_lbr(&module, &request.cpus, request.filter, &all);
 	if (err)
 		notice("%s", module.problem);
 	else if (request.explain)

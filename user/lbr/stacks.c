@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/term.h"
-#include "dump/view.h"
 #include "lbr/lbr-view.h"
 #include "snapshot/branch-stack.h"
 #include "snapshot/saved.h"
 #include "symbols/branch-io.h"
 #include "symbols/space.h"
+#include "view/view.h"
 
 #define MAX_NOTES	4
 

@@ -151,7 +151,7 @@ static struct nlmsghdr *dump_request(struct module *module, u8 command, const st
 {
 	struct nlmsghdr *request = module_request(module, command, NLM_F_DUMP);
 
-	if (cpus)
+	if (cpus && cpulist_count(cpus))
 		mnl_attr_put(request, PMUDBG_A_CPU_MASK, sizeof(cpus->bits), cpus->bits);
 	return request;
 }

@@ -19,7 +19,10 @@ struct lbr_stacks {
 	size_t count;
 };
 
-/* These fail as module_talk() does. A NULL @cpus is every online CPU. Free the result either way. */
+/*
+ * These fail as module_talk() does; free the result either way. A NULL or empty
+ * @cpus is every online CPU.
+ */
 int query_snapshot(struct module *module, const struct cpulist *cpus, struct snapshot *snap);
 int query_lbr(struct module *module, const struct cpulist *cpus, u64 filter, struct lbr_stacks *all);
 void lbr_stacks_free(struct lbr_stacks *all);

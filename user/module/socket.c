@@ -3,7 +3,7 @@
 
 #include "module/attrs.h"
 #include "module/socket.h"
-#include "probe/lockdown.h"
+#include "system/lockdown.h"
 
 static int set_problem(struct module *module, int err, char *text)
 {

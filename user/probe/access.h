@@ -3,8 +3,8 @@
 #ifndef PMUDBG_PROBE_ACCESS_H
 #define PMUDBG_PROBE_ACCESS_H
 
-#include "probe/lockdown.h"
-#include "probe/sysfs.h"
+#include "system/lockdown.h"
+#include "system/sysfs.h"
 
 /* What becomes of the system call before the kernel's perf code sees it. */
 enum gate {

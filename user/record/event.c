@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf's event syntax: NAME[:MODIFIERS] and PMU/TERMS/[MODIFIERS]. */
 #include "lib/sample-filter.h"
-#include "probe/sysfs.h"
 #include "record/event.h"
+#include "system/sysfs.h"
 
 #define MODIFIERS	"ukhIGHpPD"
 #define MOST_PRECISE	3

@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 #include <time.h>
 
-#include "probe/sysfs.h"
 #include "record/sideband.h"
+#include "system/sysfs.h"
 
 #define PAGE_BYTES	4096UL
 #define DATA_BYTES	(64 * PAGE_BYTES)

@@ -2,6 +2,12 @@
 #include "lib/branch-filter.h"
 #include "snapshot/branch-stack.h"
 
+/* With no kind, either the model is not known or it has an LBR that the log leaves out. */
+bool lbr_is_known(const struct pmudbg_pmu_info *pmu)
+{
+	return pmu->lbr_kind || (pmu->family && !pmu->lbr_depth);
+}
+
 enum pmudbg_lbr_state cpu_lbr_state(const struct cpu_snapshot *cpu)
 {
 	return pmudbg_lbr_state(&cpu->pmu, cpu->regs, cpu->nr_regs);
@@ -17,6 +23,8 @@ char *lbr_title(const struct pmudbg_pmu_info *pmu)
 	};
 	const char *kind = pmu->lbr_kind < ARRAY_SIZE(kinds) ? kinds[pmu->lbr_kind] : "LBR";
 
+	if (!lbr_is_known(pmu))
+		return xstrdup("LBR not shown");
 	if (!kind)
 		return xstrdup(pmu->flags & PMUDBG_PMU_F_LBR_HIDDEN ? "LBR hidden by the hypervisor" :
 								      "no LBR");

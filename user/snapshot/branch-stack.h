@@ -6,6 +6,9 @@
 #include "lib/lbr-state.h"
 #include "snapshot/snapshot.h"
 
+/* False for a log that does not show the LBR's registers. */
+bool lbr_is_known(const struct pmudbg_pmu_info *pmu);
+
 enum pmudbg_lbr_state cpu_lbr_state(const struct cpu_snapshot *cpu);
 
 /* "32-deep architectural LBR", "no LBR". */

@@ -21,13 +21,12 @@ enum counter_state {
 struct counter {
 	char name[NAME_SIZE];
 	unsigned int slot;
-	bool fixed;
 	enum counter_state state;
 	/* Its selector, or the fixed control, and its count. NULL if they were not read. */
 	const struct pmudbg_reg *control, *count;
 	/* The selector, or for a fixed counter its own four bits. */
 	u64 config;
-	bool enabled, user, kernel, interrupt;
+	bool fixed, enabled, user, kernel, interrupt;
 	bool overflowed;	/* its bit in the global status is set */
 	bool has_value;
 	u64 value;		/* cut to the counter's width */

@@ -138,7 +138,7 @@ static void add_lbr(struct json_object *parent, const struct cpu_snapshot *cpu)
 	struct json_object *object = json_add_object(parent, "lbr");
 	enum pmudbg_lbr_state state = cpu_lbr_state(cpu);
 
-	json_add_text(object, "state", pmudbg_lbr_state_name(state));
+	json_add_text(object, "state", lbr_is_known(&cpu->pmu) ? pmudbg_lbr_state_name(state) : "unknown");
 	add_owned_text(object, "filter", state >= PMUDBG_LBR_STATE_RECORDING ? cpu_lbr_filter(cpu) : NULL);
 	json_add_owner(object, "owner", cpu_owner(cpu, PMUDBG_SLOT_LBR));
 }

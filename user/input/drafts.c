@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "decode/drafts.h"
+#include "input/drafts.h"
 
 static void close_dump(struct drafts *drafts, struct queued *dump)
 {

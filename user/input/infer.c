@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "decode/guess.h"
-#include "decode/infer.h"
+#include "input/guess.h"
+#include "input/infer.h"
 #include "lib/sysrq.h"
 #include "snapshot/counters.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/util.h"
-#include "probe/lockdown.h"
+#include "system/lockdown.h"
 
 static const char *const names[] = {
 	[LOCKDOWN_UNKNOWN] = "unknown",

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <unistd.h>
 
-#include "decode/embedded.h"
-#include "decode/infer.h"
-#include "decode/log.h"
+#include "input/embedded.h"
+#include "input/infer.h"
+#include "input/log.h"
 #include "snapshot/saved.h"
 
 /* Files that hold a log, but not as text that can be searched. */

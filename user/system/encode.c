@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Places an event's terms in a perf_event_attr, as the PMU's format says. */
-#include "probe/sysfs.h"
+#include "system/sysfs.h"
 
 /* Every PMU takes these, whatever its format lists. */
 static const struct sysfs_table whole_words = {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "decode/message.h"
+#include "input/message.h"
 #include "snapshot/registers.h"
 
 /* In the global control: the slots counter, and the metrics that are fractions of it. */

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/term.h"
-#include "dump/view-counter.h"
 #include "snapshot/branch-stack.h"
 #include "snapshot/events.h"
 #include "snapshot/owners.h"
+#include "view/counters.h"
 
 /* The second line of an entry starts under its event. */
 #define HEAD		"    %-7s %s%-10s%s "

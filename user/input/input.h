@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What decode, doctor and diff read: a kernel log or a saved dump, as people paste them. */
-#ifndef PMUDBG_DECODE_INPUT_H
-#define PMUDBG_DECODE_INPUT_H
+#ifndef PMUDBG_INPUT_INPUT_H
+#define PMUDBG_INPUT_INPUT_H
 
-#include "decode/message.h"
-#include "decode/models.h"
+#include "input/message.h"
+#include "input/models.h"
 
 struct input {
 	/* The caller sets these. */
@@ -30,4 +30,4 @@ int input_read(struct input *input, const char *path);
 /* For the readers behind input_read(). */
 void input_found(struct input *input, struct snapshot *snap, enum message_kind message);
 
-#endif /* PMUDBG_DECODE_INPUT_H */
+#endif /* PMUDBG_INPUT_INPUT_H */

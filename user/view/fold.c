@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <search.h>
 
-#include "dump/fold.h"
 #include "snapshot/counters.h"
+#include "view/fold.h"
 
 /* A byte string that is equal for two CPUs that belong together, and where the first went. */
 struct key {

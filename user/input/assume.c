@@ -2,7 +2,7 @@
 #include <stdarg.h>
 
 #include "core/prose.h"
-#include "decode/assume.h"
+#include "input/assume.h"
 
 #define MAX_ASSUMPTIONS	64
 

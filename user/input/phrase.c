@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 
-#include "decode/phrase.h"
+#include "input/phrase.h"
 
 /* Stands where a held phrase meets its next line. A wrap may fall inside a word. */
 #define JOINT		'\n'

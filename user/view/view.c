@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/term.h"
-#include "dump/view-counter.h"
-#include "dump/view.h"
 #include "lib/sysrq.h"
 #include "snapshot/branch-stack.h"
 #include "snapshot/counters.h"
 #include "snapshot/pmu-members.h"
+#include "view/counters.h"
+#include "view/view.h"
 
 #define NAME_COLUMN	26
 
@@ -52,9 +52,7 @@ static void print_type(const struct core_type *type)
 		print_counter_count(pmu->general_mask, pmu->general_width, "general");
 		if (pmu->fixed_mask)
 			print_counter_count(pmu->fixed_mask, pmu->fixed_width, "fixed");
-		/* A log does not say, unless the model was named. */
-		printf("%s%s%s", pmu->family || pmu->lbr_kind ? lbr : "LBR not known",
-		       pmu->flags & PMUDBG_PMU_F_PEBS ? ", PEBS" : "",
+		printf("%s%s%s", lbr, pmu->flags & PMUDBG_PMU_F_PEBS ? ", PEBS" : "",
 		       pmu->flags & PMUDBG_PMU_F_IBS ? ", IBS" : "");
 	}
 	putchar('\n');

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What had to be guessed about an input, for its reader to check. */
-#ifndef PMUDBG_DECODE_ASSUME_H
-#define PMUDBG_DECODE_ASSUME_H
+#ifndef PMUDBG_INPUT_ASSUME_H
+#define PMUDBG_INPUT_ASSUME_H
 
 #include "snapshot/snapshot.h"
 
@@ -9,4 +9,4 @@
 __printf(2, 3) void assume(struct snapshot *about, const char *fmt, ...);
 void print_assumptions(const struct snapshot *about);
 
-#endif /* PMUDBG_DECODE_ASSUME_H */
+#endif /* PMUDBG_INPUT_ASSUME_H */

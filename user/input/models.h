@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What CPUID would have told, for a CPU that is known only by name or number. */
-#ifndef PMUDBG_DECODE_MODELS_H
-#define PMUDBG_DECODE_MODELS_H
+#ifndef PMUDBG_INPUT_MODELS_H
+#define PMUDBG_INPUT_MODELS_H
 
 #include "lib/pmu-info.h"
 
@@ -27,4 +27,4 @@ int model_option(const char *text, struct cpu_model *model);
 #define MODEL_OPTION \
 	{ 'm', "model", "CPU", "the CPU that a log is from: skylake, zen4, 6-55..." }
 
-#endif /* PMUDBG_DECODE_MODELS_H */
+#endif /* PMUDBG_INPUT_MODELS_H */

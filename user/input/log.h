@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Picks dumps and messages out of a kernel log, a line at a time. */
-#ifndef PMUDBG_DECODE_LOG_H
-#define PMUDBG_DECODE_LOG_H
+#ifndef PMUDBG_INPUT_LOG_H
+#define PMUDBG_INPUT_LOG_H
 
-#include "decode/input.h"
+#include "input/input.h"
 
 struct log;
 
@@ -12,4 +12,4 @@ void log_add_line(struct log *log, const char *line, size_t length, unsigned lon
 /* Hands on what is still open, and frees @log. */
 void log_end(struct log *log);
 
-#endif /* PMUDBG_DECODE_LOG_H */
+#endif /* PMUDBG_INPUT_LOG_H */

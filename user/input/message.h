@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The kernel's one-line complaints about the PMU. */
-#ifndef PMUDBG_DECODE_MESSAGE_H
-#define PMUDBG_DECODE_MESSAGE_H
+#ifndef PMUDBG_INPUT_MESSAGE_H
+#define PMUDBG_INPUT_MESSAGE_H
 
 #include "snapshot/snapshot.h"
 
@@ -26,4 +26,4 @@ char *message_meaning(enum message_kind kind, const struct cpu_snapshot *cpu);
 /* The bits of @reg that are reserved, or that @pmu does not have. */
 u64 undefined_bits(const struct pmudbg_pmu_info *pmu, const struct pmudbg_reg *reg);
 
-#endif /* PMUDBG_DECODE_MESSAGE_H */
+#endif /* PMUDBG_INPUT_MESSAGE_H */

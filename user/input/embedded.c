@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 
-#include "decode/embedded.h"
-#include "decode/phrase.h"
+#include "input/embedded.h"
+#include "input/phrase.h"
 #include "snapshot/saved.h"
 
 /* Each is above what 8192 busy CPUs need. The counts bound the parsed tree's memory. */

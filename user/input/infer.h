@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A log has no CPUID, so the PMU is worked out from the lines that it has. */
-#ifndef PMUDBG_DECODE_INFER_H
-#define PMUDBG_DECODE_INFER_H
+#ifndef PMUDBG_INPUT_INFER_H
+#define PMUDBG_INPUT_INFER_H
 
-#include "decode/assume.h"
-#include "decode/message.h"
-#include "decode/models.h"
+#include "input/assume.h"
+#include "input/message.h"
+#include "input/models.h"
 
 /* What the log said just before a dump. */
 enum occasion {
@@ -33,4 +33,4 @@ void infer_dump(struct draft *draft, struct snapshot *about);
 /* For a draft with one register, at its true address. */
 void infer_register(struct draft *draft, struct snapshot *about);
 
-#endif /* PMUDBG_DECODE_INFER_H */
+#endif /* PMUDBG_INPUT_INFER_H */

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <strings.h>
 
-#include "decode/drafts.h"
-#include "decode/guess.h"
-#include "decode/log.h"
-#include "decode/phrase.h"
+#include "input/drafts.h"
+#include "input/guess.h"
+#include "input/log.h"
+#include "input/phrase.h"
 #include "lib/sysrq.h"
 #include "snapshot/registers.h"
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PMUDBG_PROBE_LOCKDOWN_H
-#define PMUDBG_PROBE_LOCKDOWN_H
+#ifndef PMUDBG_SYSTEM_LOCKDOWN_H
+#define PMUDBG_SYSTEM_LOCKDOWN_H
 
 /* In order of strictness. */
 enum lockdown {
@@ -14,4 +14,4 @@ enum lockdown lockdown_read(void);
 /* The kernel's word for @mode, or "unknown". */
 const char *lockdown_name(enum lockdown mode);
 
-#endif /* PMUDBG_PROBE_LOCKDOWN_H */
+#endif /* PMUDBG_SYSTEM_LOCKDOWN_H */

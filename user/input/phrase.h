@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Finds known phrases in text, whatever stands around them and however it was wrapped. */
-#ifndef PMUDBG_DECODE_PHRASE_H
-#define PMUDBG_DECODE_PHRASE_H
+#ifndef PMUDBG_INPUT_PHRASE_H
+#define PMUDBG_INPUT_PHRASE_H
 
 #include "core/util.h"
 
@@ -52,4 +52,4 @@ void phrase_finish(struct phrase_scanner *scanner);
 /* The length of the indentation and mail quoting at the start of @line. */
 size_t quoting_length(const char *line, size_t length);
 
-#endif /* PMUDBG_DECODE_PHRASE_H */
+#endif /* PMUDBG_INPUT_PHRASE_H */

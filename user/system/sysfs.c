@@ -2,7 +2,7 @@
 #include <dirent.h>
 #include <stdint.h>
 
-#include "probe/sysfs.h"
+#include "system/sysfs.h"
 
 /* A dot marks ".", "..", and an alias's attributes such as "energy-pkg.scale". */
 static int is_entry(const struct dirent *file)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* From the registers that a log shows to the PMU that must have printed them. */
-#ifndef PMUDBG_DECODE_GUESS_H
-#define PMUDBG_DECODE_GUESS_H
+#ifndef PMUDBG_INPUT_GUESS_H
+#define PMUDBG_INPUT_GUESS_H
 
 #include "snapshot/snapshot.h"
 
@@ -31,4 +31,4 @@ void guess_from_register(struct pmudbg_pmu_info *pmu, const struct pmudbg_reg *r
 /* Reads the words of pmudbg_pmu_title() back. */
 bool parse_title(const char *title, struct pmudbg_pmu_info *pmu);
 
-#endif /* PMUDBG_DECODE_GUESS_H */
+#endif /* PMUDBG_INPUT_GUESS_H */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The PMUs that perf describes in sysfs, and how to ask one for an event. */
-#ifndef PMUDBG_PROBE_SYSFS_H
-#define PMUDBG_PROBE_SYSFS_H
+#ifndef PMUDBG_SYSTEM_SYSFS_H
+#define PMUDBG_SYSTEM_SYSFS_H
 
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -73,4 +73,4 @@ static inline int perf_open(const struct perf_event_attr *attr, pid_t pid, int c
 	return fd < 0 ? -errno : fd;
 }
 
-#endif /* PMUDBG_PROBE_SYSFS_H */
+#endif /* PMUDBG_SYSTEM_SYSFS_H */

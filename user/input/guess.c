@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <strings.h>
 
-#include "decode/guess.h"
-#include "decode/message.h"
-#include "decode/models.h"
+#include "input/guess.h"
+#include "input/message.h"
+#include "input/models.h"
 
 #define AMD_CYCLES	0x76
 #define AMD_CORE_MASK	0x3f

@@ -3,7 +3,7 @@
 
 #include "core/prose.h"
 #include "core/util.h"
-#include "decode/models.h"
+#include "input/models.h"
 
 #define COUNTERS(_version, general, fixed, width) \
 	.version = _version, .general_mask = general, .general_width = width, \

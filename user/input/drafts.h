@@ -3,11 +3,11 @@
  * CPUs print at the same time, and no line ends a dump. So dumps wait here, in
  * the order in which they began, until their CPU begins another.
  */
-#ifndef PMUDBG_DECODE_DRAFTS_H
-#define PMUDBG_DECODE_DRAFTS_H
+#ifndef PMUDBG_INPUT_DRAFTS_H
+#define PMUDBG_INPUT_DRAFTS_H
 
-#include "decode/infer.h"
-#include "decode/input.h"
+#include "input/infer.h"
+#include "input/input.h"
 
 /* Room for every CPU at once. When it is full, the oldest counts as finished. */
 #define MAX_DRAFTS	(PMUDBG_MAX_CPUS + 64)
@@ -30,4 +30,4 @@ struct drafts {
 struct queued *drafts_add(struct drafts *drafts, const struct draft *draft);
 void drafts_flush(struct drafts *drafts);
 
-#endif /* PMUDBG_DECODE_DRAFTS_H */
+#endif /* PMUDBG_INPUT_DRAFTS_H */
