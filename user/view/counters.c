@@ -17,8 +17,8 @@ static const struct {
 	enum style style;
 	const char *reason;
 } states[] = {
-	[COUNTER_OFF]	     = { STYLE_DIM },
-	[COUNTER_COUNTING]   = { STYLE_GOOD },
+	[COUNTER_OFF]	     = { STYLE_DIM, NULL },
+	[COUNTER_COUNTING]   = { STYLE_GOOD, NULL },
 	[COUNTER_GLOBAL_OFF] = { STYLE_WARN, "not counting: its bit in the global control is clear" },
 	[COUNTER_FROZEN]     = { STYLE_WARN, "not counting: the global status freezes all counters" },
 	[COUNTER_NO_RING]    = { STYLE_WARN, "not counting: neither user nor kernel mode is selected" },
