@@ -174,7 +174,8 @@ static int get_threads(struct task_struct *process, struct task_struct ***thread
 		return -ENOMEM;
 
 	rcu_read_lock();
-	for_each_thread(process, thread)
+	/* Under PROVE_RCU_LIST, for_each_thread() names a lock that is not exported. */
+	list_for_each_entry_rcu(thread, &process->signal->thread_head, thread_node)
 		if (count < room)
 			(*threads)[count++] = get_task_struct(thread);
 	rcu_read_unlock();
