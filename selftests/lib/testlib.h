@@ -15,6 +15,10 @@
 /* The harness declares a fixture's functions nowhere. */
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
+/* Far too short for an emulated debug kernel. The runner has a limit of its own. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT 1500
+
 #define SKIP_UNLESS(condition, reason) do {		\
 	if (!(condition))				\
 		SKIP(return, reason);			\
