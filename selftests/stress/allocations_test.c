@@ -79,8 +79,8 @@ FIXTURE_VARIANT_ADD(failing, status) { { ask, .command = PMUDBG_CMD_RECORD_GET }
 FIXTURE_VARIANT_ADD(failing, stop) { { ask, .command = PMUDBG_CMD_RECORD_STOP } };
 FIXTURE_VARIANT_ADD(failing, cgroup) { { ask, .command = PMUDBG_CMD_CGROUP_GET } };
 FIXTURE_VARIANT_ADD(failing, all_file) { { read_file, .path = DEBUGFS "pmudbg/registers" } };
-FIXTURE_VARIANT_ADD(failing, cpu_file) { { read_file, .path = DEBUGFS "pmudbg/cpu1/registers" } };
-FIXTURE_VARIANT_ADD(failing, lbr_file) { { read_file, .path = DEBUGFS "pmudbg/cpu1/lbr" } };
+FIXTURE_VARIANT_ADD(failing, cpu_file) { { read_file, .path = DEBUGFS "pmudbg/cpu0/registers" } };
+FIXTURE_VARIANT_ADD(failing, lbr_file) { { read_file, .path = DEBUGFS "pmudbg/cpu0/lbr" } };
 FIXTURE_VARIANT_ADD(failing, sessions_file) { { read_file, .path = DEBUGFS "pmudbg/sessions" } };
 FIXTURE_VARIANT_ADD(failing, load) { { .run = load } };
 
@@ -92,6 +92,8 @@ FIXTURE_SETUP(failing)
 	ASSERT_EQ(0, shell("cd " DEBUGFS "; for kind in failslab fail_page_alloc; do %s; done; %s",
 			   "echo N >$kind/ignore-gfp-wait; echo 0 >$kind/verbose",
 			   "echo 0 >fail_page_alloc/min-order").status);
+	/* The first hardware event allocates Linux's BTS buffer, and Linux warns if that fails. */
+	ASSERT_GE(open_test_event(&(struct test_event){ .cpu = 0 }), 0);
 	genl_connect(&client);
 	if (variant->operation.run != load)
 		session = genl_ask_valid(&client, PMUDBG_CMD_RECORD_START, 0, -1).session;
