@@ -82,17 +82,18 @@ int pmudbg_query_doit(struct sk_buff *request, struct genl_info *info)
 
 int pmudbg_query_start(struct netlink_callback *cb)
 {
-	struct nlattr **attrs = pmudbg_dump_attrs(cb);
-	int err = check_query(cb->skb, command(cb->nlh), attrs, cb->extack);
-
-	if (err)
-		return err;
-	if (attrs[PMUDBG_A_CPU]) {
-		NL_SET_ERR_MSG_ATTR(cb->extack, attrs[PMUDBG_A_CPU], "a dump takes a cpu-mask, not a cpu");
-		return -EINVAL;
-	}
 	cb->min_dump_alloc = PMUDBG_REPLY_SIZE;
 	return 0;
+}
+
+/* Not in ->start(), where older kernels have no extended ACK to carry the reason. */
+static int check_dump(struct netlink_callback *cb, struct nlattr **attrs)
+{
+	int err = check_query(cb->skb, command(cb->nlh), attrs, cb->extack);
+
+	if (!err && attrs[PMUDBG_A_CPU])
+		return pmudbg_refuse(cb->extack, NULL, -EINVAL, "a dump takes a cpu-mask, not a cpu");
+	return err;
 }
 
 static bool is_wanted(const struct nlattr *mask, unsigned int cpu)
@@ -105,10 +106,12 @@ int pmudbg_query_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 {
 	struct nlattr **attrs = pmudbg_dump_attrs(cb);
 	unsigned int cpu = cb->args[0];
+	int err = cpu ? 0 : check_dump(cb, attrs);
+
+	if (err)
+		return err;
 
 	for_each_set_bit_from(cpu, cpumask_bits(cpu_online_mask), nr_cpu_ids) {
-		int err;
-
 		if (!is_wanted(attrs[PMUDBG_A_CPU_MASK], cpu))
 			continue;
 

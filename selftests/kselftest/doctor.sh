@@ -78,8 +78,11 @@ pmuctl fault 1 $selector off
 
 pmuctl event -C 0 sh -c 'pmuctl tally 0; pmudbg doctor >/dev/null; pmuctl tally 0' >tally
 is "doctor causes no write" "$(cut -d ' ' -f 4 tally | uniq | wc -l)" 1
-verdict "a small period" "" pmuctl event -C 0 -c 5
-is "is only noted" "$(finding period-too-small .severity)" info
+# Linux refuses such a period on Haswell.
+if [ "$MACHINE" != haswell ]; then
+	verdict "a small period" "" pmuctl event -C 0 -c 5
+	is "is only noted" "$(finding period-too-small .severity)" info
+fi
 
 if [ "$MACHINE" = skylake ] || [ "$MACHINE" = zen4 ]; then
 	many=$(yes branches,branch-misses | head -n 6 | tr '\n' ,)cycles

@@ -49,6 +49,9 @@ static bool is_comparable(const char *line, bool amd)
 	/* These two are perf's own bookkeeping. On real hardware the counts move too. */
 	if (strstr(line, " active:") || strstr(line, " left:") || (!on_model() && strstr(line, " count:")))
 		return false;
+	/* Linux goes by the model, and prints a zero where a hypervisor has taken PEBS away. */
+	if (strstr(line, " pebs:") && on_model() && !model_has(0, 0x3f1))
+		return false;
 	/* On AMD, Linux prints Intel's global registers as zeros. */
 	return !amd || strstr(line, "-PMC");
 }
