@@ -79,6 +79,15 @@ TEST_F(machine, every_online_cpu_is_listed_once)
 		EXPECT_EQ((u64)cpu, number_at(self->cpus, "/%zu/cpu", i++));
 }
 
+TEST_F(machine, no_register_that_is_read_is_absent)
+{
+	struct shell_result text = shell("pmudbg dump --sysrq && pmudbg lbr -j u");
+
+	EXPECT_EQ(0, text.status);
+	EXPECT_EQ(NULL, strstr(text.out, " fault"))
+		TH_LOG("%s", text.out);
+}
+
 TEST_F(machine, counters_agree_with_the_driver)
 {
 	/* A model that Linux does not know gets only the counters that leaf 0xA shows. */
