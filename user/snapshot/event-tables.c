@@ -68,8 +68,12 @@ static const struct {
 
 static bool open_table(const char *name, pfm_pmu_info_t *table)
 {
-	/* A saved dump comes from another CPU, and a hybrid one has two tables. */
-	if (setenv("LIBPFM_ENCODE_INACTIVE", "1", 1) || pfm_initialize() != PFM_SUCCESS)
+	/*
+	 * A saved dump comes from another CPU, and a hybrid one has two tables. The
+	 * "perf" table is not wanted, and starts by listing every tracepoint.
+	 */
+	if (setenv("LIBPFM_ENCODE_INACTIVE", "1", 1) || setenv("LIBPFM_DISABLED_PMUS", "perf", 1) ||
+	    pfm_initialize() != PFM_SUCCESS)
 		return false;
 
 	/* A newer library has more tables than its header did. */
