@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/stat.h>
 
-#include "symbols/branch-io.h"
-#include "symbols/brstack.h"
-#include "symbols/put.h"
+#include "branches/branch-io.h"
+#include "branches/brstack.h"
+#include "core/put.h"
 #include "symbols/space.h"
 #include "testlib.h"
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <unistd.h>
 
+#include "branches/branch-io.h"
 #include "classify/classify.h"
 #include "commands.h"
-#include "symbols/branch-io.h"
 
 #define BAD_LINES_SHOWN	20
 

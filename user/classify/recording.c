@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* classify --elf */
+#include "branches/branch-io.h"
+#include "branches/sites.h"
 #include "classify/classify.h"
 #include "classify/fit.h"
 #include "classify/stack.h"
-#include "symbols/branch-io.h"
-#include "symbols/sites.h"
 
 #define PERF_DATA_MAGIC	"PERFILE2"
 

@@ -3,7 +3,7 @@
 #ifndef PMUDBG_SCRIPT_H
 #define PMUDBG_SCRIPT_H
 
-#include "symbols/brstack.h"
+#include "branches/brstack.h"
 
 /* For messages: the output that says the most. */
 #define PERF_SCRIPT	"'perf script -F pid,brstack --show-mmap-events'"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "commands.h"
-#include "diff/print.h"
 #include "input/input.h"
 #include "module/query.h"
+#include "view/changes.h"
 
 enum { OPT_COUNTS = CLI_LONG };
 

@@ -3,9 +3,9 @@
 #ifndef PMUDBG_DOCTOR_LOOK_H
 #define PMUDBG_DOCTOR_LOOK_H
 
+#include "doctor/active.h"
 #include "doctor/finding.h"
 #include "input/message.h"
-#include "probe/active.h"
 #include "snapshot/counters.h"
 
 /* What the running kernel tells, apart from registers. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "commands.h"
-#include "diff/watch.h"
+#include "dump/watch.h"
 #include "module/query.h"
 #include "snapshot/saved.h"
 #include "view/view.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "branches/branch-io.h"
 #include "commands.h"
 #include "lbr/lbr-view.h"
-#include "symbols/branch-io.h"
 
 enum { OPT_EXPLAIN = CLI_LONG };
 

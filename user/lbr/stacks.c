@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "branches/branch-io.h"
 #include "core/term.h"
 #include "lbr/lbr-view.h"
 #include "snapshot/branch-stack.h"
 #include "snapshot/saved.h"
-#include "symbols/branch-io.h"
 #include "symbols/space.h"
 #include "view/view.h"
 

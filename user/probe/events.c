@@ -54,19 +54,10 @@ unsigned int pmu_ignored_modifiers(const struct sysfs_pmu *pmu)
 	return pmu->core ? HV_AND_IDLE : 0;
 }
 
-static bool encode(const struct sysfs_pmu *pmu, const char *terms, struct perf_event_attr *attr)
-{
-	char *error = sysfs_pmu_encode(pmu, terms, attr);
-	bool ok = !error;
-
-	free(error);
-	return ok;
-}
-
 static size_t add_terms(struct candidate *slot, const struct sysfs_pmu *pmu, const char *terms)
 {
 	*slot = (struct candidate){ .name = terms };
-	return encode(pmu, terms, &slot->attr);
+	return sysfs_pmu_encodes(pmu, terms, &slot->attr);
 }
 
 size_t pmu_candidates(const struct sysfs_pmu *pmu, struct candidate list[MAX_CANDIDATES])
@@ -98,16 +89,4 @@ size_t pmu_candidates(const struct sysfs_pmu *pmu, struct candidate list[MAX_CAN
 	for (size_t i = 0; i < ARRAY_SIZE(guesses); i++)
 		count += add_terms(list + count, pmu, guesses[i]);
 	return count;
-}
-
-/* Zen 3's branch sampling works with this event alone. */
-const char *pmu_branch_event(const struct sysfs_pmu *pmu, struct perf_event_attr *attr)
-{
-	struct candidate brs;
-
-	if (!add_terms(&brs, pmu, "branch-brs"))
-		return NULL;
-	attr->type = brs.attr.type;
-	attr->config = brs.attr.config;
-	return brs.name;
 }

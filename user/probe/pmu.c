@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <sched.h>
-
 #include "lib/branch-filter.h"
 #include "probe/pmu.h"
 
@@ -154,7 +152,7 @@ static void probe_branches(struct pmu_probe *probe, const struct trial *sampling
 {
 	struct trial trial = *sampling;
 
-	pmu_branch_event(probe->pmu, &trial.event.attr);
+	sysfs_pmu_branch_event(probe->pmu, &trial.event.attr);
 	trial.event.attr.sample_type = PERF_SAMPLE_BRANCH_STACK;
 	for (int bit = 0; bit < BRANCH_FILTERS; bit++) {
 		u64 filter = BIT_ULL(bit);
@@ -185,21 +183,10 @@ static void probe_sampling(struct pmu_probe *probe, const struct trial *base)
 		probe->branches[PERF_SAMPLE_BRANCH_ANY_SHIFT].outcome == OUTCOME_ACCEPTED;
 }
 
-int pmu_usable_cpu(const struct sysfs_pmu *pmu)
-{
-	struct cpulist allowed = {};
-
-	sched_getaffinity(0, sizeof(allowed), (cpu_set_t *)&allowed);
-	cpulist_for_each(cpu, &pmu->cpus)
-		if (cpulist_has(&allowed, cpu))
-			return cpu;
-	return -1;
-}
-
 void pmu_probe(struct pmu_probe *probe, const struct access_facts *facts,
 	       const struct sysfs_pmu *pmu)
 {
-	struct trial trial = { .facts = facts, .cpu = pmu_usable_cpu(pmu) };
+	struct trial trial = { .facts = facts, .cpu = sysfs_pmu_usable_cpu(pmu) };
 
 	/* Opening an event on a CPU does not take the right to run there. */
 	if (trial.cpu < 0)

@@ -16,14 +16,8 @@ struct candidate {
 /* Events that @pmu may take, the likeliest first. There is at least one. */
 size_t pmu_candidates(const struct sysfs_pmu *pmu, struct candidate list[MAX_CANDIDATES]);
 
-/* Puts in @attr the one event that has a branch stack, where @pmu has only one. Else NULL. */
-const char *pmu_branch_event(const struct sysfs_pmu *pmu, struct perf_event_attr *attr);
-
 /* The modifiers that do nothing where @pmu accepts them, as BIT(modifier). */
 unsigned int pmu_ignored_modifiers(const struct sysfs_pmu *pmu);
-
-/* The first of the PMU's CPUs that this process may run on, or -1. */
-int pmu_usable_cpu(const struct sysfs_pmu *pmu);
 
 void pmu_probe(struct pmu_probe *probe, const struct access_facts *facts,
 	       const struct sysfs_pmu *pmu);

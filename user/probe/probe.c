@@ -47,7 +47,7 @@ static int run(struct cli *cli)
 	if (cpu_wide)
 		return answer_cpu_wide(cli);
 
-	err = probe_gather(&report, SYSFS_ALL_PMUS, cli->argc ? cli->argv : NULL);
+	err = probe_gather(&report, cli->argc ? cli->argv : NULL);
 	if (!err && cli->json)
 		probe_print_json(&report);
 	else if (!err)

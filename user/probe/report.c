@@ -56,10 +56,10 @@ static int require_pmu(const struct sysfs_pmus *list, const char *name)
 	return fail("this machine has no PMU '%s'; 'pmudbg probe' lists those that it has", name);
 }
 
-int probe_gather(struct probe_report *report, enum sysfs_scope scope, char *const *names)
+int probe_gather(struct probe_report *report, char *const *names)
 {
 	*report = (struct probe_report){};
-	if (sysfs_pmus_read(&report->sysfs, scope))
+	if (sysfs_pmus_read(&report->sysfs, SYSFS_ALL_PMUS))
 		return -1;
 	for (size_t i = 0; names && names[i]; i++)
 		if (require_pmu(&report->sysfs, names[i]))

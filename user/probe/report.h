@@ -3,7 +3,7 @@
 #ifndef PMUDBG_PROBE_REPORT_H
 #define PMUDBG_PROBE_REPORT_H
 
-#include "probe/access.h"
+#include "system/access.h"
 
 enum modifier {
 	EXCLUDE_USER,
@@ -49,10 +49,10 @@ struct probe_report {
 };
 
 /*
- * Probes the PMUs in @scope; with @names, a list that ends in NULL, those that
- * it names. Reports its own failure. Free @report in either case.
+ * Probes every PMU; or with @names, a list that ends in NULL, those that it
+ * names. Reports its own failure. Free @report in either case.
  */
-int probe_gather(struct probe_report *report, enum sysfs_scope scope, char *const *names);
+int probe_gather(struct probe_report *report, char *const *names);
 void probe_free(struct probe_report *report);
 
 /* An attempt that did not open, and what it asked for: "event", "exclude_hv", "-j cond". */

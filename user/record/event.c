@@ -53,14 +53,10 @@ static bool add_generic_or_alias(struct event *event, const char *name,
 	}
 	for (size_t i = 0; i < cores->count; i++) {
 		struct perf_event_attr attr = {};
-		char *problem;
 
-		if (!sysfs_table_find(&cores->pmus[i].aliases, name))
-			continue;
-		problem = sysfs_pmu_encode(&cores->pmus[i], name, &attr);
-		if (!problem)
+		if (sysfs_table_find(&cores->pmus[i].aliases, name) &&
+		    sysfs_pmu_encodes(&cores->pmus[i], name, &attr))
 			add_attr(event, &attr);
-		free(problem);
 	}
 	return event->count;
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <limits.h>
 
+#include "branches/branch-io.h"
 #include "record/options.h"
-#include "symbols/branch-io.h"
 
 #define DEFAULT_FREQUENCY	4000
 #define DEFAULT_TOP		20

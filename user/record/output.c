@@ -3,9 +3,9 @@
 #include <stdio_ext.h>
 #include <unistd.h>
 
+#include "branches/brstack.h"
 #include "record/output.h"
 #include "record/report.h"
-#include "symbols/brstack.h"
 
 /*
  * The command may write to the same place. So that it cannot land inside a

@@ -3,10 +3,10 @@
 #ifndef PMUDBG_RECORD_OUTPUT_H
 #define PMUDBG_RECORD_OUTPUT_H
 
+#include "branches/sites.h"
 #include "record/hot.h"
 #include "record/sample-json.h"
 #include "record/session.h"
-#include "symbols/sites.h"
 
 struct output {
 	const struct record_options *options;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Written by hand, since json-c would cost several times what taking the sample did. */
+#include "branches/branch-io.h"
+#include "core/put.h"
 #include "core/term.h"
 #include "record/sample-json.h"
 #include "record/session.h"
-#include "symbols/branch-io.h"
-#include "symbols/put.h"
 
 /* The digits of a time that change from one sample to the next. */
 #define LOW_DIGITS	7

@@ -111,6 +111,15 @@ char *sysfs_pmu_encode(const struct sysfs_pmu *pmu, const char *terms, struct pe
 	return error;
 }
 
+bool sysfs_pmu_encodes(const struct sysfs_pmu *pmu, const char *terms, struct perf_event_attr *attr)
+{
+	char *error = sysfs_pmu_encode(pmu, terms, attr);
+	bool ok = !error;
+
+	free(error);
+	return ok;
+}
+
 u64 sysfs_pmu_generic_config(const struct sysfs_pmu *pmu, u64 config)
 {
 	/*
@@ -120,4 +129,17 @@ u64 sysfs_pmu_generic_config(const struct sysfs_pmu *pmu, u64 config)
 	if (!strcmp(pmu->name, "cpu"))
 		return config;
 	return config | (u64)pmu->type << PERF_PMU_TYPE_SHIFT;
+}
+
+/* Zen 3's branch sampling works with this event alone. */
+const char *sysfs_pmu_branch_event(const struct sysfs_pmu *pmu, struct perf_event_attr *attr)
+{
+	static const char name[] = "branch-brs";
+	struct perf_event_attr brs = {};
+
+	if (!sysfs_pmu_encodes(pmu, name, &brs))
+		return NULL;
+	attr->type = brs.type;
+	attr->config = brs.config;
+	return name;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dirent.h>
+#include <sched.h>
 #include <stdint.h>
 
 #include "system/sysfs.h"
@@ -138,4 +139,15 @@ const struct sysfs_pmu *sysfs_pmus_find(const struct sysfs_pmus *list, const cha
 		if (!strcasecmp(list->pmus[i].name, name))
 			return &list->pmus[i];
 	return NULL;
+}
+
+int sysfs_pmu_usable_cpu(const struct sysfs_pmu *pmu)
+{
+	struct cpulist allowed = {};
+
+	sched_getaffinity(0, sizeof(allowed), (cpu_set_t *)&allowed);
+	cpulist_for_each(cpu, &pmu->cpus)
+		if (cpulist_has(&allowed, cpu))
+			return cpu;
+	return -1;
 }

@@ -49,6 +49,8 @@ void sysfs_pmus_free(struct sysfs_pmus *list);
 /* Both ignore case, and return NULL for a name that is not there. */
 const struct sysfs_pmu *sysfs_pmus_find(const struct sysfs_pmus *list, const char *name);
 const char *sysfs_table_find(const struct sysfs_table *table, const char *name);
+/* The first of the PMU's CPUs that this process may run on, or -1. */
+int sysfs_pmu_usable_cpu(const struct sysfs_pmu *pmu);
 
 /*
  * Sets the type of @attr, and the config bits that @terms name. @terms is what
@@ -59,6 +61,10 @@ const char *sysfs_table_find(const struct sysfs_table *table, const char *name);
 char *sysfs_pmu_encode(const struct sysfs_pmu *pmu, const char *terms,
 		       struct perf_event_attr *attr);
 
+/* The same, for callers with no use for the message. */
+bool sysfs_pmu_encodes(const struct sysfs_pmu *pmu, const char *terms, struct perf_event_attr *attr);
+/* Puts in @attr the one event that has a branch stack, where @pmu has only one. Else NULL. */
+const char *sysfs_pmu_branch_event(const struct sysfs_pmu *pmu, struct perf_event_attr *attr);
 /* The config of a PERF_TYPE_HARDWARE or PERF_TYPE_HW_CACHE event on the core PMU @pmu. */
 u64 sysfs_pmu_generic_config(const struct sysfs_pmu *pmu, u64 config);
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Runs events on each core type, to see that what opens also works. */
-#ifndef PMUDBG_PROBE_ACTIVE_H
-#define PMUDBG_PROBE_ACTIVE_H
+#ifndef PMUDBG_DOCTOR_ACTIVE_H
+#define PMUDBG_DOCTOR_ACTIVE_H
 
-#include "probe/report.h"
+#include "system/access.h"
 
 enum active_result {
 	ACTIVE_SKIPPED,		/* says nothing about the hardware */
@@ -31,11 +31,11 @@ struct active_pmu {
 };
 
 /*
- * Checks the core PMU @pmu, one of a probe_report's. It moves this process to
- * one of the PMU's CPUs and back. It takes some 50 ms when all is well, and
- * gives up on each of the last two checks after 2 s.
+ * Checks the core PMU @pmu. It moves this process to one of the PMU's CPUs and
+ * back. It takes some 50 ms when all is well, and gives up on each of the last
+ * two checks after 2 s.
  */
 void active_run(struct active_pmu *result, const struct access_facts *facts,
 		const struct sysfs_pmu *pmu);
 
-#endif /* PMUDBG_PROBE_ACTIVE_H */
+#endif /* PMUDBG_DOCTOR_ACTIVE_H */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The active checks must not take a busy PMU for a broken one. */
 // test-machines: skylake alderlake zen4
-#include "probe/active.h"
+#include "doctor/active.h"
 #include "testlib.h"
 
 /* More than any PMU has counters. */
@@ -9,12 +9,14 @@
 #define WORKING	(MODEL_LIVE_COUNT | MODEL_LIVE_PMI | MODEL_LIVE_LBR)
 
 /* Each test is a process of its own. */
-static struct probe_report report;
+static struct sysfs_pmus cores;
+static struct access allowed;
 
 static size_t find_core_pmus(unsigned int live)
 {
 	model_live(live);
-	return probe_gather(&report, SYSFS_CORE_PMUS, NULL) ? 0 : report.count;
+	access_gather(&allowed);
+	return sysfs_pmus_read(&cores, SYSFS_CORE_PMUS) ? 0 : cores.count;
 }
 
 /* Fills the counters of every CPU until the test's process ends. */
@@ -39,12 +41,12 @@ TEST(passes_among_multiplexed_events)
 {
 	NEED_MODEL();
 	ASSERT_LT(0, find_core_pmus(WORKING));
-	for (size_t i = 0; i < report.count; i++) {
-		const struct sysfs_pmu *pmu = report.pmus[i].pmu;
+	for (size_t i = 0; i < cores.count; i++) {
+		const struct sysfs_pmu *pmu = &cores.pmus[i];
 		struct active_pmu result;
 
 		ASSERT_TRUE(open_rivals(pmu, false));
-		active_run(&result, &report.access.facts, pmu);
+		active_run(&result, &allowed.facts, pmu);
 		EXPECT_TRUE(cpulist_has(&pmu->cpus, result.cpu));
 		EXPECT_EQ(ACTIVE_PASSED, result.counting.result) TH_LOG("%s", result.counting.reason);
 		EXPECT_EQ(ACTIVE_PASSED, result.interrupt.result) TH_LOG("%s", result.interrupt.reason);
@@ -58,8 +60,8 @@ TEST(skips_when_every_counter_is_pinned)
 
 	NEED_MODEL();
 	ASSERT_LT(0, find_core_pmus(WORKING));
-	ASSERT_TRUE(open_rivals(report.pmus[0].pmu, true));
-	active_run(&result, &report.access.facts, report.pmus[0].pmu);
+	ASSERT_TRUE(open_rivals(cores.pmus, true));
+	active_run(&result, &allowed.facts, cores.pmus);
 	EXPECT_EQ(ACTIVE_SKIPPED, result.counting.result);
 	EXPECT_EQ(ACTIVE_SKIPPED, result.interrupt.result);
 	EXPECT_EQ(ACTIVE_SKIPPED, result.lbr.result);
@@ -72,7 +74,7 @@ TEST(catches_a_counter_that_reads_zero)
 
 	NEED_MODEL();
 	ASSERT_LT(0, find_core_pmus(0));
-	active_run(&result, &report.access.facts, report.pmus[0].pmu);
+	active_run(&result, &allowed.facts, cores.pmus);
 	EXPECT_EQ(ACTIVE_FAILED, result.counting.result);
 	EXPECT_EQ(0, result.counting.count);
 	EXPECT_EQ(ACTIVE_SKIPPED, result.interrupt.result);

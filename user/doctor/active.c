@@ -4,8 +4,7 @@
 #include <sys/mman.h>
 #include <time.h>
 
-#include "probe/active.h"
-#include "probe/pmu.h"
+#include "doctor/active.h"
 
 #define NS_PER_MS	1000000ULL
 
@@ -218,7 +217,7 @@ static struct active_check check_sampling(const struct bench *bench, bool branch
 
 	attr.sample_period = PERIOD;
 	if (branches) {
-		check.event = pmu_branch_event(bench->pmu, &attr) ?: check.event;
+		check.event = sysfs_pmu_branch_event(bench->pmu, &attr) ?: check.event;
 		attr.sample_type = PERF_SAMPLE_BRANCH_STACK;
 		attr.branch_sample_type = PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_USER;
 	}
@@ -259,7 +258,7 @@ static void run_checks(struct active_pmu *result, const struct bench *bench)
 void active_run(struct active_pmu *result, const struct access_facts *facts,
 		const struct sysfs_pmu *pmu)
 {
-	struct bench bench = { facts, pmu, pmu_usable_cpu(pmu) };
+	struct bench bench = { facts, pmu, sysfs_pmu_usable_cpu(pmu) };
 	struct cpulist home = {}, target = {};
 
 	*result = (struct active_pmu){ .pmu = pmu, .cpu = -1 };

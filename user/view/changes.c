@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/prose.h"
 #include "core/term.h"
-#include "diff/print.h"
 #include "snapshot/owners.h"
 #include "snapshot/registers.h"
 #include "snapshot/saved.h"
+#include "view/changes.h"
 
 static const char *const side_keys[] = { "before", "after" };
 

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <linux/capability.h>
 
-#include "probe/access.h"
+#include "system/access.h"
 
 /* The kernel gives the first user namespace a fixed inode number. */
 #define FIRST_USER_NAMESPACE	0xeffffffdU

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What differs between two snapshots, field by field. */
-#ifndef PMUDBG_DIFF_CHANGES_H
-#define PMUDBG_DIFF_CHANGES_H
+#ifndef PMUDBG_CHANGES_H
+#define PMUDBG_CHANGES_H
 
 #include "snapshot/pmu-members.h"
 #include "snapshot/snapshot.h"
@@ -52,4 +52,4 @@ struct slot_view {
 
 struct slot_view view_slot(const struct cpu_snapshot *cpu, unsigned int slot);
 
-#endif /* PMUDBG_DIFF_CHANGES_H */
+#endif /* PMUDBG_CHANGES_H */

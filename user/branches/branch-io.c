@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "symbols/branch-io.h"
-#include "symbols/put.h"
+#include "branches/branch-io.h"
+#include "core/put.h"
 
 /* Two symbols in which every character needs an escape, and all the rest. */
 #define RECORD_TEXT_MAX	(2 * 2 * SYMBOL_NAME_MAX + 512)

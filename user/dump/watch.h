@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PMUDBG_DIFF_WATCH_H
-#define PMUDBG_DIFF_WATCH_H
+#ifndef PMUDBG_DUMP_WATCH_H
+#define PMUDBG_DUMP_WATCH_H
 
 #include "core/cpulist.h"
 
@@ -12,4 +12,4 @@
  */
 int watch_changes(const struct cpulist *cpus, unsigned int interval_ms, bool json);
 
-#endif /* PMUDBG_DIFF_WATCH_H */
+#endif /* PMUDBG_DUMP_WATCH_H */

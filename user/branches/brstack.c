@@ -2,9 +2,9 @@
 #include <ctype.h>
 #include <limits.h>
 
+#include "branches/brstack.h"
+#include "core/put.h"
 #include "core/term.h"
-#include "symbols/brstack.h"
-#include "symbols/put.h"
 
 #define WRONG_PATH	"SPEC_WRONG_PATH"
 

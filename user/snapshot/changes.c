@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "diff/changes.h"
 #include "snapshot/branch-stack.h"
+#include "snapshot/changes.h"
 #include "snapshot/events.h"
 #include "snapshot/owners.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "symbols/sites.h"
+#include "branches/sites.h"
 
 /* A slot of the hash table, which is empty while its count is 0. */
 struct edge {

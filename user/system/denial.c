@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Works out who refused an event, by following the kernel's checks in their order. */
-#include "probe/access.h"
+#include "system/access.h"
 
 /* The highest level of perf_event_paranoid that allows each kind of event. */
 enum {

@@ -2,9 +2,9 @@
 #include <signal.h>
 #include <time.h>
 
-#include "diff/print.h"
-#include "diff/watch.h"
+#include "dump/watch.h"
 #include "module/query.h"
+#include "view/changes.h"
 
 #define DEFAULT_MS	100
 

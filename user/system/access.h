@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What perf_event_open lets this process do, and who refuses the rest. */
-#ifndef PMUDBG_PROBE_ACCESS_H
-#define PMUDBG_PROBE_ACCESS_H
+#ifndef PMUDBG_ACCESS_H
+#define PMUDBG_ACCESS_H
 
 #include "system/lockdown.h"
 #include "system/sysfs.h"
@@ -100,4 +100,4 @@ const char *outcome_name(enum outcome outcome);
 /* As in "EINVAL". */
 const char *errno_name(int error);
 
-#endif /* PMUDBG_PROBE_ACCESS_H */
+#endif /* PMUDBG_ACCESS_H */
