@@ -54,7 +54,7 @@ static void show_owner(struct seq_file *m, const struct pmudbg_owners *owners, u
 
 static void show_owners(struct seq_file *m, unsigned int cpu, const struct pmudbg_snapshot *snap)
 {
-	unsigned long slots = snap->pmu.general_mask | (u64)snap->pmu.fixed_mask << PMUDBG_SLOT_FIXED;
+	unsigned long slots = pmudbg_counter_slots(&snap->pmu);
 	unsigned int slot;
 
 	for_each_set_bit(slot, &slots, PMUDBG_SLOTS) {
@@ -71,7 +71,7 @@ static void show_owners(struct seq_file *m, unsigned int cpu, const struct pmudb
 static int show_cpu(struct seq_file *m, unsigned int cpu)
 {
 	struct pmudbg_snapshot *snap = pmudbg_snapshot_take(cpu);
-	char title[PMUDBG_TITLE_SIZE];
+	char title[PMUDBG_SYSRQ_LINE_SIZE];
 
 	if (snap == ERR_PTR(-ENXIO)) {
 		seq_printf(m, "CPU#%u: offline\n", cpu);
@@ -80,8 +80,8 @@ static int show_cpu(struct seq_file *m, unsigned int cpu)
 	if (IS_ERR(snap))
 		return PTR_ERR(snap);
 
-	pmudbg_pmu_title(&snap->pmu, title, sizeof(title));
-	seq_printf(m, "CPU#%u: pmu:        %s\n", cpu, title);
+	pmudbg_sysrq_title(title, cpu, &snap->pmu);
+	seq_printf(m, "%s\n", title);
 	pmudbg_seq_regs(m, cpu, &snap->regs);
 	show_owners(m, cpu, snap);
 	kfree(snap);

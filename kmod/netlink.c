@@ -17,7 +17,10 @@ static const struct nla_policy lbr_get_policy[] = {
 	[PMUDBG_A_BRANCH_FILTER] = { .type = NLA_U64 },
 };
 
-/* Every handler begins with pmudbg_check_request(): no genl flag asks for CAP_PERFMON. */
+/*
+ * No genl flag asks for CAP_PERFMON. So every doit begins with
+ * pmudbg_check_request(), and so does a dump's first dumpit.
+ */
 static const struct genl_ops ops[] = {
 	{
 		.cmd		= PMUDBG_CMD_CPU_GET,

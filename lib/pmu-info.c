@@ -16,8 +16,8 @@ void pmudbg_pmu_title(const struct pmudbg_pmu_info *pmu, char *buf, size_t size)
 	const char *title = pmu->kind < ARRAY_SIZE(titles) ? titles[pmu->kind] : "unknown PMU";
 
 	if (pmudbg_is_amd(pmu))
-		snprintf(buf, size, "%s %s", strcmp(pmu->vendor, "HygonGenuine") ? "AMD" : "Hygon",
-			 title);
+		snprintf(buf, size, "%s %s",
+			 strcmp(pmu->vendor, PMUDBG_VENDOR_HYGON) ? "AMD" : "Hygon", title);
 	else if (pmu->kind == PMUDBG_PMU_UNSUPPORTED)
 		snprintf(buf, size, "%s (%s counters are not architectural)", title,
 			 pmu->family == 0xf ? "Pentium 4" : "these");

@@ -12,6 +12,14 @@
 #define PMUDBG_MAX_LBR		64
 #define PMUDBG_SLOTS		64
 
+/* In fixed_mask: the counter of top-down slots, which the metrics are fractions of. */
+#define PMUDBG_FIXED_TOPDOWN	BIT(3)
+
+#define PMUDBG_VENDOR_INTEL	"GenuineIntel"
+#define PMUDBG_VENDOR_AMD	"AuthenticAMD"
+#define PMUDBG_VENDOR_HYGON	"HygonGenuine"
+#define PMUDBG_VENDOR_ZHAOXIN	"CentaurHauls"
+
 /* The top byte of core_id. */
 #define PMUDBG_CORE_ATOM	0x20
 #define PMUDBG_CORE_BIG		0x40
@@ -32,6 +40,12 @@ struct pmudbg_pmu_info {
 static inline u32 pmudbg_core_type(const struct pmudbg_pmu_info *pmu)
 {
 	return pmu->core_id >> 24;
+}
+
+/* Every counter, as BIT_ULL(slot). */
+static inline u64 pmudbg_counter_slots(const struct pmudbg_pmu_info *pmu)
+{
+	return pmu->general_mask | (u64)pmu->fixed_mask << PMUDBG_SLOT_FIXED;
 }
 
 static inline bool pmudbg_is_amd(const struct pmudbg_pmu_info *pmu)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/sysrq.h"
 
+#define LINE	"CPU#%u: %-11s %s"
+
 const struct pmudbg_sysrq_label pmudbg_sysrq_labels[] = {
 	/* Linux's own. */
 	{ REG_GLOBAL_CTRL,	 "ctrl" },
@@ -64,5 +66,14 @@ void pmudbg_sysrq_line(char line[PMUDBG_SYSRQ_LINE_SIZE], unsigned int cpu,
 	format_label(label, sizeof(label), reg->msr);
 	if (!reg->faulted)
 		snprintf(value, sizeof(value), "%016llx", reg->value);
-	snprintf(line, PMUDBG_SYSRQ_LINE_SIZE, "CPU#%u: %-11s %s", cpu, label, value);
+	snprintf(line, PMUDBG_SYSRQ_LINE_SIZE, LINE, cpu, label, value);
+}
+
+void pmudbg_sysrq_title(char line[PMUDBG_SYSRQ_LINE_SIZE], unsigned int cpu,
+			const struct pmudbg_pmu_info *pmu)
+{
+	char title[PMUDBG_TITLE_SIZE];
+
+	pmudbg_pmu_title(pmu, title, sizeof(title));
+	snprintf(line, PMUDBG_SYSRQ_LINE_SIZE, LINE, cpu, "pmu:", title);
 }

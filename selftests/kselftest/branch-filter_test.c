@@ -43,8 +43,8 @@ static int open_cycles(u64 branch_mask)
 /* The event stays open, or perf would claim and release the PMU for each of the others. */
 static bool set_up(void)
 {
-	for (size_t i = 0; on_model() && i < ARRAY_SIZE(machines); i++)
-		if (!strcmp(machines[i].name, machine_name()))
+	for (size_t i = 0; i < ARRAY_SIZE(machines); i++)
+		if (on_machine(machines[i].name))
 			machine = &machines[i];
 	if (machine) {
 		pin_to_cpu(CPU);

@@ -7,11 +7,6 @@
 #define HIGH_FROM	0xffff888000001000ULL
 #define HIGH_TO		0xffff888000002000ULL
 
-static bool is(const char *machine)
-{
-	return !strcmp(machine_name(), machine);
-}
-
 /* CPU 1's entries as "from>to/cycles/flag,flag" with spaces between them. */
 static const char *entries(void)
 {
@@ -133,13 +128,13 @@ TEST(raw_records_are_unpacked)
 {
 	NEED_MODEL();
 	EXPECT_STREQ("", entries());
-	if (is("skylake"))
+	if (on_machine("skylake"))
 		check_formats(_metadata);
-	else if (is("haswell"))
+	else if (on_machine("haswell"))
 		check_ring(_metadata);
-	else if (is("sapphirerapids"))
+	else if (on_machine("sapphirerapids"))
 		check_arch(_metadata);
-	else if (is("zen4"))
+	else if (on_machine("zen4"))
 		check_amd(_metadata);
 	else
 		check_brs(_metadata);

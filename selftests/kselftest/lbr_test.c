@@ -143,7 +143,7 @@ TEST_F(lbr, states_follow_the_registers)
 
 	start_lbr();
 	/* Before version 4, a PMI freezes the LBR by clearing its enable bit. */
-	if (!strcmp(machine_name(), "nehalem"))
+	if (on_machine("nehalem"))
 		model_write(1, 0x1d9, model_read(1, 0x1d9) & ~1ULL);
 	else
 		model_write(1, status, BIT_ULL(58));
@@ -172,7 +172,7 @@ TEST_F(lbr, explain_names_the_value_that_perf_writes)
 	ASSERT_GE(record_on_cpu_1(PERF_SAMPLE_BRANCH_IND_CALL | PERF_SAMPLE_BRANCH_USER), 0);
 	EXPECT_EQ(model_read(1, number_at(cpu, "/register/msr")), number_at(cpu, "/register/value"));
 	/* Nehalem has to record indirect jumps as well. */
-	EXPECT_EQ(!strcmp(machine_name(), "nehalem"),
+	EXPECT_EQ(on_machine("nehalem"),
 		  !!strstr(shell("pmudbg lbr --explain -j ind_call,u").out, "software  drops ind_jmp"));
 }
 

@@ -10,11 +10,6 @@
 /* Leaves out what moves on real hardware, and what only debugfs has. */
 #define STEADY	"grep -vE ' (count|lbrtos|metrics|ibs.*|owner):'"
 
-static bool is(const char *machine)
-{
-	return machine_name() && !strcmp(machine_name(), machine);
-}
-
 static struct json_object *find_register(struct json_object *cpu, u32 msr)
 {
 	char text[16];
@@ -116,7 +111,7 @@ TEST(each_register_is_read_once_and_none_is_written)
 
 	ASSERT_EQ(0, shell("pmudbg lbr && cat " DEBUGFS "/registers " DEBUGFS "/cpu0/lbr").status);
 	/* Only a failed read can show that a hypervisor hides the LBR. */
-	if (!is("skylake-guest"))
+	if (!on_machine("skylake-guest"))
 		ASSERT_EQ(0, shell("rmmod pmudbg && insmod $PMUDBG_KO").status);
 	EXPECT_EQ(before[MODEL_WRITES], model_tally(MODEL_ALL_CPUS, MODEL_WRITES));
 	EXPECT_EQ(before[MODEL_FAULTS], model_tally(MODEL_ALL_CPUS, MODEL_FAULTS));
@@ -135,7 +130,7 @@ TEST(global_state_is_covered_wherever_it_exists)
 	cpu = value_at(shell("pmudbg dump --json -C 1").json, "/cpus/0");
 	/* With no vendor's method there is the common helper alone, and with no PMU not even that. */
 	bare = !strcmp(text_at(cpu, "/pmu/kind"), "generic") || !number_at(cpu, "/pmu/general_mask");
-	EXPECT_TRUE(bare || !is("unknown-vendor"));
+	EXPECT_TRUE(bare || !on_machine("unknown-vendor"));
 	for (size_t i = 0; i < ARRAY_SIZE(wanted); i++) {
 		bool expected = model_has(1, wanted[i]) && !bare;
 

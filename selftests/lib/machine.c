@@ -16,11 +16,14 @@ const char *machine_name(void)
 	return getenv("MACHINE");
 }
 
+bool on_machine(const char *name)
+{
+	return machine_name() && !strcmp(machine_name(), name);
+}
+
 bool on_model(void)
 {
-	const char *name = machine_name();
-
-	return name && strcmp(name, "none") != 0;
+	return machine_name() && !on_machine("none");
 }
 
 void pin_to_cpu(int cpu)

@@ -7,6 +7,7 @@
 
 /* The VM's machine, which may be "none"; NULL outside the project's VM. */
 const char *machine_name(void);
+bool on_machine(const char *name);
 bool on_model(void);
 
 void pin_to_cpu(int cpu);

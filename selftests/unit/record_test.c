@@ -115,7 +115,7 @@ TEST(a_line_takes_nothing_stale_from_the_one_before)
 
 TEST(the_ranking_survives_the_growth_of_its_table)
 {
-	struct hot hot = {};
+	struct tally hot = {};
 	size_t size;
 	char *text;
 	FILE *out = open_memstream(&text, &size);
@@ -130,7 +130,7 @@ TEST(the_ranking_survives_the_growth_of_its_table)
 	EXPECT_NE(NULL, strstr(text, "\n     1000  10.0%  0x2000 "));
 	EXPECT_NE(NULL, strstr(text, "and 5000 more"));
 	free(text);
-	hot_free(&hot);
+	tally_free(&hot);
 }
 
 TEST_HARNESS_MAIN

@@ -1,13 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "branches/sites.h"
 
-/* A slot of the hash table, which is empty while its count is 0. */
-struct edge {
-	struct place from, to;
-	u64 count, mispredicted;
-	u8 type;
-};
-
 struct site {
 	const struct edge *targets;	/* the most frequent first */
 	size_t target_count;
@@ -20,80 +13,25 @@ struct ranking {
 	size_t count;
 };
 
-static bool same_place(struct place a, struct place b)
+void sites_add(struct tally *sites, const struct pmudbg_branch *branch, struct place from,
+	       struct place to)
 {
-	return a.address == b.address && a.image == b.image;
+	struct edge key = { .from = from, .to = to, .type = branch->type };
+
+	tally_add(sites, &key)->mispredicted += !!(branch->flags & PMUDBG_BR_F_MISPREDICTED);
 }
 
 static bool same_site(const struct edge *a, const struct edge *b)
 {
-	return same_place(a->from, b->from) && a->type == b->type;
-}
-
-static struct edge *find_slot(const struct sites *sites, const struct edge *key)
-{
-	const u64 golden = 0x9e3779b97f4a7c15;
-	u64 site = (key->from.address + (size_t)key->from.image) * golden;
-
-	for (size_t i = (site + key->to.address) * golden >> 32;; i++) {
-		struct edge *edge = &sites->edges[i & (sites->capacity - 1)];
-
-		if (!edge->count || (same_site(edge, key) && same_place(edge->to, key->to)))
-			return edge;
-	}
-}
-
-static void grow(struct sites *sites)
-{
-	struct sites old = *sites;
-
-	sites->capacity = 2 * old.capacity ?: 64;
-	sites->edges = xcalloc(sites->capacity, sizeof(*sites->edges));
-	for (size_t i = 0; i < old.capacity; i++)
-		if (old.edges[i].count)
-			*find_slot(sites, &old.edges[i]) = old.edges[i];
-	free(old.edges);
-}
-
-void sites_add(struct sites *sites, const struct pmudbg_branch *branch, struct place from,
-	       struct place to)
-{
-	struct edge key = { .from = from, .to = to, .type = branch->type }, *edge;
-
-	if (2 * sites->count >= sites->capacity)
-		grow(sites);
-	edge = find_slot(sites, &key);
-	if (!edge->count) {
-		*edge = key;
-		sites->count++;
-	}
-	edge->count++;
-	edge->mispredicted += !!(branch->flags & PMUDBG_BR_F_MISPREDICTED);
-	sites->total++;
-}
-
-void sites_free(struct sites *sites)
-{
-	free(sites->edges);
-}
-
-static int compare_numbers(u64 a, u64 b)
-{
-	return (a > b) - (a < b);
-}
-
-static int compare_places(struct place a, struct place b)
-{
-	return compare_numbers(a.address, b.address) ?:
-	       strcmp(a.image ? a.image->path : "", b.image ? b.image->path : "");
+	return place_same(a->from, b->from) && a->type == b->type;
 }
 
 static int compare_edges(const void *left, const void *right)
 {
 	const struct edge *a = left, *b = right;
 
-	return compare_places(a->from, b->from) ?: a->type - b->type ?:
-	       compare_numbers(b->count, a->count) ?: compare_places(a->to, b->to);
+	return place_compare(a->from, b->from) ?: a->type - b->type ?:
+	       compare_numbers(b->count, a->count) ?: place_compare(a->to, b->to);
 }
 
 static int compare_sites(const void *left, const void *right)
@@ -103,18 +41,15 @@ static int compare_sites(const void *left, const void *right)
 	return compare_numbers(b->count, a->count) ?: compare_edges(a->targets, b->targets);
 }
 
-static struct ranking rank(const struct sites *sites)
+static struct ranking rank(const struct tally *sites)
 {
 	struct ranking ranking = {
-		.edges = xcalloc(sites->count, sizeof(*ranking.edges)),
+		.edges = tally_list(sites),
 		.sites = xcalloc(sites->count, sizeof(*ranking.sites)),
 	};
-	struct edge *end = ranking.edges;
+	const struct edge *end = ranking.edges + sites->count;
 	struct site *site = NULL;
 
-	for (size_t i = 0; i < sites->capacity; i++)
-		if (sites->edges[i].count)
-			*end++ = sites->edges[i];
 	qsort(ranking.edges, sites->count, sizeof(*ranking.edges), compare_edges);
 
 	for (const struct edge *edge = ranking.edges; edge < end; edge++) {
@@ -169,7 +104,7 @@ static void print_site(const struct site *site, u64 total, size_t limit, FILE *o
 		fprintf(out, "%39s... and %zu more\n", "", site->target_count - count);
 }
 
-void sites_print(const struct sites *sites, size_t limit, FILE *out)
+void sites_print(const struct tally *sites, size_t limit, FILE *out)
 {
 	struct ranking ranking = rank(sites);
 	size_t count = shown(ranking.count, limit);
@@ -189,7 +124,6 @@ static struct json_object *add_entry(struct json_object *array, const char *addr
 {
 	struct json_object *entry = json_add_object(array, NULL);
 	const struct symbol *symbol = place_symbol(place);
-	char *source = place_source(place);
 	double share = (double)count / total;
 	char share_text[16];
 
@@ -198,11 +132,10 @@ static struct json_object *add_entry(struct json_object *array, const char *addr
 	json_add_text(entry, "symbol", symbol ? symbol->name : NULL);
 	if (symbol)
 		json_add_hex(entry, "offset", place.address - symbol->start);
-	json_add_text(entry, "source", source);
+	json_take_text(entry, "source", place_source(place));
 	json_add_int(entry, "count", count);
 	snprintf(share_text, sizeof(share_text), "%.6g", share);
 	json_add(entry, "share", must(json_object_new_double_s(share, share_text)));
-	free(source);
 	return entry;
 }
 
@@ -222,7 +155,7 @@ static void add_site(struct json_object *array, const struct site *site, u64 tot
 	}
 }
 
-void sites_json(const struct sites *sites, size_t limit, struct json_object *parent)
+void sites_json(const struct tally *sites, size_t limit, struct json_object *parent)
 {
 	struct json_object *array = json_add_array(parent, "sites");
 	struct ranking ranking = rank(sites);

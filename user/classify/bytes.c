@@ -19,7 +19,7 @@ static u8 hex_value(char digit)
 }
 
 /* Takes "ff e0", "FFE0", "0xff, 0xe0" and "\xff\xe0". Returns NULL, or what is wrong. */
-static const char *parse_hex(const char *text, struct instruction *insn)
+static const char *parse_bytes(const char *text, struct instruction *insn)
 {
 	while (*(text += strspn(text, SEPARATORS)) && *text != '#') {
 		if ((text[0] == '0' || text[0] == '\\') && tolower((u8)text[1]) == 'x')
@@ -54,7 +54,7 @@ int classify_bytes(const struct classify_options *options, struct lines *in, FIL
 
 	while (!ferror_unlocked(out) && (line = lines_next(in))) {
 		struct instruction insn = {};
-		const char *problem = line_defect(in, line) ?: parse_hex(line, &insn), *type;
+		const char *problem = line_defect(in, line) ?: parse_bytes(line, &insn), *type;
 
 		/* It still gets an answer, so that later answers stay beside their lines. */
 		if (problem) {

@@ -12,7 +12,7 @@ struct recording {
 	const struct classify_options *options;
 	FILE *out;
 	struct programs programs;
-	struct sites sites;
+	struct tally sites;
 	u64 samples, records, untyped;
 	unsigned long bad_lines, titles;
 
@@ -178,7 +178,7 @@ int classify_recording(const struct classify_options *options, struct lines *in,
 	recording->options = options;
 	recording->out = out;
 	status = run(recording, in);
-	sites_free(&recording->sites);
+	tally_free(&recording->sites);
 	programs_free(&recording->programs);
 	free(recording);
 	return status;

@@ -121,3 +121,12 @@ char *cpulist_format(const struct cpulist *list)
 	fclose(out);
 	return must(text);
 }
+
+char *cpulist_name(const struct cpulist *list)
+{
+	char *numbers = cpulist_format(list);
+	char *name = xasprintf("CPU%s %s", cpulist_count(list) == 1 ? "" : "s", numbers);
+
+	free(numbers);
+	return name;
+}

@@ -39,6 +39,8 @@ int cpulist_option(struct cpulist *list, const char *text);
 int cpulist_require_online(const struct cpulist *list);
 
 char *cpulist_format(const struct cpulist *list);
+/* "CPU 3" or "CPUs 0-7,16". */
+char *cpulist_name(const struct cpulist *list);
 
 #define CPULIST_ONLINE	"/sys/devices/system/cpu/online"
 #define CPULIST_PRESENT	"/sys/devices/system/cpu/present"

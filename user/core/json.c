@@ -52,6 +52,20 @@ void json_add_text(struct json_object *parent, const char *key, const char *text
 	free(safe);
 }
 
+void json_take_text(struct json_object *parent, const char *key, char *text)
+{
+	json_add_text(parent, key, text);
+	free(text);
+}
+
+void json_add_cpus(struct json_object *parent, const char *key, const struct cpulist *cpus)
+{
+	struct json_object *array = json_add_array(parent, key);
+
+	cpulist_for_each(cpu, cpus)
+		json_add_int(array, NULL, cpu);
+}
+
 static void print_and_free(struct json_object *value, int flags, FILE *out)
 {
 	flags |= JSON_C_TO_STRING_NOSLASHESCAPE;

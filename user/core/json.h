@@ -5,7 +5,7 @@
 
 #include <json-c/json.h>
 
-#include "core/util.h"
+#include "core/cpulist.h"
 
 /*
  * Each adds a member to the object @parent, or with a NULL @key an element to
@@ -20,6 +20,10 @@ void json_add_int(struct json_object *parent, const char *key, s64 value);
 void json_add_hex(struct json_object *parent, const char *key, u64 value);
 /* Passed through printable(); NULL becomes null. */
 void json_add_text(struct json_object *parent, const char *key, const char *text);
+/* The same, and frees @text. */
+void json_take_text(struct json_object *parent, const char *key, char *text);
+/* As an array of numbers. */
+void json_add_cpus(struct json_object *parent, const char *key, const struct cpulist *cpus);
 
 /* Each prints @value and a newline, then frees it. */
 void json_print(struct json_object *value, FILE *out);

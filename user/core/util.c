@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
-#include <stdarg.h>
 
 #include "core/term.h"
 #include "core/util.h"
@@ -14,7 +13,7 @@ void *must(void *allocated)
 	return allocated;
 }
 
-static __printf(1, 0) char *xvasprintf(const char *fmt, va_list args)
+char *xvasprintf(const char *fmt, va_list args)
 {
 	char *text;
 
@@ -77,6 +76,15 @@ bool parse_u64(const char *text, u64 *value)
 	errno = 0;
 	*value = strtoull(text, &end, hex ? 16 : 10);
 	return !errno && !*end;
+}
+
+bool parse_hex(const char *text, u64 *value)
+{
+	char *prefixed = xasprintf("0x%s", text + (strncasecmp(text, "0x", 2) ? 0 : 2));
+	bool valid = parse_u64(prefixed, value);
+
+	free(prefixed);
+	return valid;
 }
 
 char *read_first_line(const char *path_fmt, ...)

@@ -3,6 +3,7 @@
 #ifndef PMUDBG_UTIL_H
 #define PMUDBG_UTIL_H
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -25,6 +26,7 @@ void *must(void *allocated);
 void *xcalloc(size_t count, size_t size);
 char *xstrdup(const char *text);
 __printf(1, 2) char *xasprintf(const char *fmt, ...);
+__printf(1, 0) char *xvasprintf(const char *fmt, va_list args);
 void *xgrow(void *array, size_t count, size_t size);
 
 /*
@@ -36,8 +38,16 @@ void *xgrow(void *array, size_t count, size_t size);
 	&(array)[(count)++];						\
 })
 
+/* For qsort(): negative, 0 or positive. */
+static inline int compare_numbers(u64 a, u64 b)
+{
+	return (a > b) - (a < b);
+}
+
 /* The whole of @text must be a decimal or 0x number. */
 bool parse_u64(const char *text, u64 *value);
+/* Or a hexadecimal one. Kernel messages, rdmsr and perf's rNNN all leave the 0x out. */
+bool parse_hex(const char *text, u64 *value);
 
 /* The first line of a sysfs or proc file, without its newline; NULL and errno on failure. */
 __printf(1, 2) char *read_first_line(const char *path_fmt, ...);

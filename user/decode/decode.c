@@ -70,12 +70,10 @@ static void add_message(struct decoder *decoder, const struct cpu_snapshot *cpu,
 			enum message_kind message)
 {
 	struct json_object *object = json_add_object(decoder->messages, NULL);
-	char *meaning = message_meaning(message, cpu);
 
 	json_add_int(object, "index", (s64)decoder->writer.written);
 	json_add_text(object, "kind", message_name(message));
-	json_add_text(object, "meaning", meaning);
-	free(meaning);
+	json_take_text(object, "meaning", message_meaning(message, cpu));
 }
 
 static void print_json(struct decoder *decoder, const struct snapshot *snap,
@@ -101,16 +99,6 @@ static void print_found(void *data, struct snapshot *snap, enum message_kind mes
 	else
 		print_text(decoder, snap, message);
 	decoder->started = true;
-}
-
-/* Kernel messages and rdmsr both leave the 0x out. */
-static bool parse_hex(const char *text, u64 *value)
-{
-	char *prefixed = xasprintf("0x%s", text + (strncasecmp(text, "0x", 2) ? 0 : 2));
-	bool valid = parse_u64(prefixed, value);
-
-	free(prefixed);
-	return valid;
 }
 
 static int parse_register(const char *which, const char *value, struct pmudbg_reg *reg)

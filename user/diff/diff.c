@@ -70,17 +70,6 @@ static int read_file(const char *path, const struct request *request, struct sna
 	return err;
 }
 
-static int read_machine(struct snapshot *snap)
-{
-	struct module module;
-	int err = module_open(&module) ?: query_snapshot(&module, NULL, snap);
-
-	if (err)
-		notice("%s", module.problem);
-	module_close(&module);
-	return err;
-}
-
 static void keep_only(struct snapshot *snap, const struct cpulist *cpus)
 {
 	size_t kept = 0;
@@ -144,7 +133,7 @@ static int run_diff(struct cli *cli)
 
 	if (!err)
 		err = cli->argc == 2 ? read_file(cli->argv[1], &request, &snaps[AFTER]) :
-				       read_machine(&snaps[AFTER]);
+				       snapshot_machine(NULL, &snaps[AFTER]);
 	if (!err)
 		err = choose_cpus(snaps, &request.cpus);
 	if (!err) {

@@ -23,12 +23,11 @@ static const struct cli_option options[] = {
 static void print_finding(const struct finding *finding)
 {
 	static const enum style styles[] = { STYLE_BOLD, STYLE_WARN, STYLE_BAD };
-	char *cpus = cpulist_format(&finding->cpus);
+	char *cpus = cpulist_name(&finding->cpus);
 
-	printf("%s%s: %s%s%s, CPU%s %s\n", style(styles[finding->severity]),
+	printf("%s%s: %s%s%s, %s\n", style(styles[finding->severity]),
 	       severity_name(finding->severity), finding->id, style(STYLE_RESET),
-	       finding->suspected ? " (suspected)" : "",
-	       cpulist_count(&finding->cpus) == 1 ? "" : "s", cpus);
+	       finding->suspected ? " (suspected)" : "", cpus);
 	print_folded(2, "", finding->message);
 	for (size_t i = 0; i < finding->nr_evidence; i++)
 		print_folded(TEXT_COLUMN, i ? "" : "  Evidence:", finding->evidence[i]);
@@ -59,21 +58,18 @@ static void print_text(const struct findings *findings, const struct snapshot *a
 
 static void add_finding(struct json_object *list, const struct finding *finding)
 {
-	struct json_object *object = json_add_object(list, NULL), *cpus;
+	struct json_object *object = json_add_object(list, NULL);
 	char *evidence = NULL;
 
 	json_add_text(object, "id", finding->id);
 	json_add_text(object, "severity", severity_name(finding->severity));
 	json_add_bool(object, "suspected", finding->suspected);
-	cpus = json_add_array(object, "cpus");
-	cpulist_for_each(cpu, &finding->cpus)
-		json_add_int(cpus, NULL, cpu);
+	json_add_cpus(object, "cpus", &finding->cpus);
 	json_add_text(object, "message", finding->message);
 	for (size_t i = 0; i < finding->nr_evidence; i++)
 		list_append(&evidence, "; ", finding->evidence[i]);
-	json_add_text(object, "evidence", evidence);
+	json_take_text(object, "evidence", evidence);
 	json_add_text(object, "fix", finding->fix);
-	free(evidence);
 }
 
 static void print_json(const struct findings *findings, const struct snapshot *about)

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdarg.h>
-
 #include "core/prose.h"
 #include "doctor/finding.h"
 #include "snapshot/registers.h"
@@ -22,9 +20,9 @@ const char *severity_name(enum severity severity)
 
 static __printf(2, 0) void append(char **text, const char *fmt, va_list args)
 {
-	char *more;
+	char *more = xvasprintf(fmt, args);
 
-	list_append(text, " ", must(vasprintf(&more, fmt, args) < 0 ? NULL : more));
+	list_append(text, " ", more);
 	free(more);
 }
 

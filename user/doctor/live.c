@@ -92,7 +92,7 @@ static void read_cpuinfo(const struct system *system, struct pmudbg_pmu_info *pm
 	if (lines_open(&in, "/proc/cpuinfo"))
 		return;
 	while ((line = lines_next(&in)) && *line) {
-		intel |= strstr(line, VENDOR_INTEL) != NULL;
+		intel |= strstr(line, PMUDBG_VENDOR_INTEL) != NULL;
 		if (strncmp(line, "flags", strlen("flags")))
 			continue;
 		newer_amd = strstr(line, " perfmon_v2");

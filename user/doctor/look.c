@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/prose.h"
 #include "doctor/look.h"
+#include "snapshot/event-tables.h"
 #include "snapshot/events.h"
 #include "snapshot/owners.h"
-
-#define INTEL_CYCLES	0x3c
-#define AMD_CYCLES	0x76
 
 void look_at(struct look *look, const struct cpu_snapshot *cpu)
 {

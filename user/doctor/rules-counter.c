@@ -2,6 +2,7 @@
 /* Who runs each counter, and what keeps it from counting. */
 #include "core/prose.h"
 #include "doctor/rules.h"
+#include "input/models.h"
 #include "snapshot/event-tables.h"
 #include "snapshot/owners.h"
 
@@ -186,13 +187,14 @@ const struct check no_ring = { .counter = has_no_ring, .explain = explain_no_rin
 
 static bool may_force_abort(const struct look *look)
 {
-	static const u8 skylakes[] = { 0x4e, 0x5e, 0x55, 0x8e, 0x9e, 0xa5, 0xa6 };
 	const struct pmudbg_pmu_info *pmu = &look->cpu->pmu;
+	struct cpu_model model;
 
 	if (pmu->kind != PMUDBG_PMU_INTEL)
 		return false;
-	return pmu->family ? memchr(skylakes, (int)pmu->model, sizeof(skylakes)) != NULL :
-			     pmu->version <= 4;
+	if (!pmu->family)
+		return pmu->version <= 4;
+	return model_by_number(pmu->family, pmu->model, &model) && strstr(model.name, "skylake");
 }
 
 /* An in_tx event of perf's has this bit too, but keeps its interrupt. */

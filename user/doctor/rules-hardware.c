@@ -249,8 +249,7 @@ static void explain_lbr_frozen(struct finding *f, const struct look *look)
 		cite_register(f, look->cpu, global_status_msr(pmu));
 	cite_lbr(f, look->cpu);
 	if (by_status)
-		advise(f, "Thaw it with: wrmsr -a 0x%x 0x%llx.",
-		       pmudbg_is_amd(pmu) ? REG_AMD_STATUS_CLEAR : REG_GLOBAL_OVF_CTRL,
+		advise(f, "Thaw it with: wrmsr -a 0x%x 0x%llx.", global_clear_msr(pmu),
 		       STATUS_LBR_FROZEN);
 	else
 		advise(f, "Open the branch event again.");

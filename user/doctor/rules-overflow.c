@@ -40,7 +40,7 @@ static void explain_inactive(struct finding *f, const struct look *look)
 	cite_register(f, look->cpu, global_status_msr(pmu));
 	cite_controls(f, look);
 	advise(f, "Clear it with: wrmsr -a 0x%x 0x%llx. If it comes back, update the microcode or the hypervisor.",
-	       pmudbg_is_amd(pmu) ? REG_AMD_STATUS_CLEAR : REG_GLOBAL_OVF_CTRL, f->mask);
+	       global_clear_msr(pmu), f->mask);
 }
 
 const struct check overflow_inactive = { .counter = overflowed_while_off,

@@ -69,32 +69,29 @@ static int parse_options(struct cli *cli, struct request *request)
 	}
 }
 
+static int dump_once(const struct request *request, bool json)
+{
+	struct snapshot snap = {};
+	int err = snapshot_machine(&request->cpus, &snap);
+
+	if (!err && json)
+		saved_write(&snap, stdout);
+	else if (!err && request->sysrq)
+		view_sysrq(&snap);
+	else if (!err)
+		view_snapshot(&snap, request->view);
+	snapshot_free(&snap);
+	return err;
+}
+
 static int run_dump(struct cli *cli)
 {
 	struct request request = {};
-	struct snapshot snap = {};
-	struct module module;
-	int err;
+	int err = parse_options(cli, &request);
 
-	if (parse_options(cli, &request))
-		return STATUS_FAILED;
-	if (request.watch) {
-		err = watch_changes(&request.cpus, request.interval_ms, cli->json);
-		return err ? STATUS_FAILED : STATUS_OK;
-	}
-
-	err = module_open(&module) ?: query_snapshot(&module, &request.cpus, &snap);
-	if (err)
-		notice("%s", module.problem);
-	else if (cli->json)
-		saved_write(&snap, stdout);
-	else if (request.sysrq)
-		view_sysrq(&snap);
-	else
-		view_snapshot(&snap, request.view);
-
-	snapshot_free(&snap);
-	module_close(&module);
+	if (!err)
+		err = request.watch ? watch_changes(&request.cpus, request.interval_ms, cli->json) :
+				      dump_once(&request, cli->json);
 	return err ? STATUS_FAILED : STATUS_OK;
 }
 

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdarg.h>
-
 #include "core/prose.h"
 #include "input/assume.h"
 

@@ -4,18 +4,17 @@
 #include "input/guess.h"
 #include "input/message.h"
 #include "input/models.h"
+#include "snapshot/event-tables.h"
 
-#define AMD_CYCLES	0x76
 #define AMD_CORE_MASK	0x3f
 #define P4_COUNTERS	18
-#define FIXED_SLOTS	BIT(3)
 
 static void set_kind(struct pmudbg_pmu_info *pmu, enum pmudbg_pmu_kind kind)
 {
 	pmu->kind = kind;
 	snprintf(pmu->vendor, sizeof(pmu->vendor), "%s",
-		 pmudbg_is_amd(pmu) ? VENDOR_AMD : kind == PMUDBG_PMU_INTEL ? VENDOR_INTEL :
-		 kind == PMUDBG_PMU_ZHAOXIN ? VENDOR_ZHAOXIN : "");
+		 pmudbg_is_amd(pmu) ? PMUDBG_VENDOR_AMD : kind == PMUDBG_PMU_INTEL ? PMUDBG_VENDOR_INTEL :
+		 kind == PMUDBG_PMU_ZHAOXIN ? PMUDBG_VENDOR_ZHAOXIN : "");
 }
 
 static bool has_title(const struct pmudbg_pmu_info *pmu, const char *title)
@@ -32,7 +31,7 @@ bool parse_title(const char *title, struct pmudbg_pmu_info *pmu)
 		{},
 		{ .flags = PMUDBG_PMU_F_HYPERVISOR },
 		{ .family = 0xf },
-		{ .vendor = VENDOR_HYGON },
+		{ .vendor = PMUDBG_VENDOR_HYGON },
 	};
 	const char *version = strrchr(title, ' ');
 
@@ -72,7 +71,7 @@ struct census take_census(const struct cpu_snapshot *cpu)
 			census.wide |= reg->value >> 40 != 0;
 		} else {
 			census.amd_cycles |= (u16)reg->value == AMD_CYCLES;
-			census.intel_cycles |= (u16)reg->value == 0x3c;
+			census.intel_cycles |= (u16)reg->value == INTEL_CYCLES;
 		}
 	}
 	return census;
@@ -147,7 +146,7 @@ void size_counters(struct pmudbg_pmu_info *pmu, const struct census *census)
 				     (!census->wide || pmu->version < 2) ? 40 : 48;
 	pmu->fixed_width = pmu->fixed_mask ? pmu->general_width : 0;
 	if (pmu->flags & PMUDBG_PMU_F_HYBRID)
-		pmu->core_id = pmu->fixed_mask & FIXED_SLOTS ? PMUDBG_CORE_BIG << 24 :
+		pmu->core_id = pmu->fixed_mask & PMUDBG_FIXED_TOPDOWN ? PMUDBG_CORE_BIG << 24 :
 							       PMUDBG_CORE_ATOM << 24;
 }
 
@@ -182,7 +181,7 @@ void guess_from_register(struct pmudbg_pmu_info *pmu, const struct pmudbg_reg *r
 		census.general_mask = (u32)reg->value;
 	if (global)
 		census.fixed_mask = (u16)(reg->value >> PMUDBG_SLOT_FIXED) |
-				    (reg->value & BIT_ULL(48) ? FIXED_SLOTS : 0);
+				    (reg->value & BIT_ULL(48) ? PMUDBG_FIXED_TOPDOWN : 0);
 	if (reg->msr == REG_FIXED_CTRL)
 		census.fixed_mask = fixed_in_use(reg->value);
 	if (pmu->kind == PMUDBG_PMU_AMD_V2)

@@ -8,7 +8,7 @@
 #define COUNTERS(_version, general, fixed, width) \
 	.version = _version, .general_mask = general, .general_width = width, \
 	.fixed_mask = fixed, .fixed_width = (fixed) ? width : 0
-#define INTEL(...)	.vendor = VENDOR_INTEL, .kind = PMUDBG_PMU_INTEL, .family = 6, \
+#define INTEL(...)	.vendor = PMUDBG_VENDOR_INTEL, .kind = PMUDBG_PMU_INTEL, .family = 6, \
 			COUNTERS(__VA_ARGS__)
 #define AMD(id, _family, _kind, ...) \
 	.vendor = id, .family = _family, .kind = PMUDBG_PMU_AMD_##_kind, \
@@ -64,18 +64,18 @@ static const struct known_model {
 	{ "alderlake-n", { 0xbe }, { INTEL(5, 0x3f, 0x7, 48), LBR(ARCH, 32, ARCH) } },
 	{ "crestmont", { 0xaf, 0xb6 }, { INTEL(5, 0xff, 0x7, 48), LBR(ARCH, 32, ARCH) } },
 
-	{ "k8", { 0x43 }, { AMD(VENDOR_AMD, 0xf, LEGACY, 0, 0xf) } },
-	{ "k10", { 0x04 }, { AMD(VENDOR_AMD, 0x10, LEGACY, 0, 0xf) } },
-	{ "bulldozer", { 0x01 }, { AMD(VENDOR_AMD, 0x15, CORE, 0, 0x3f) } },
-	{ "jaguar", { 0x00 }, { AMD(VENDOR_AMD, 0x16, LEGACY, 0, 0xf) } },
-	{ "zen1", { 0x01, 0x10, 0x20 }, { AMD(VENDOR_AMD, 0x17, CORE, 0, 0x3f) } },
-	{ "zen2", { 0x31 }, { AMD(VENDOR_AMD, 0x17, CORE, 0, 0x3f) } },
-	{ "zen3", { 0x01, 0x20, 0x30, 0x40, 0x50 }, { AMD(VENDOR_AMD, 0x19, CORE, 0, 0x3f) } },
-	{ "zen4", { 0x11 }, { AMD(VENDOR_AMD, 0x19, V2, 2, 0x3f), LBR(AMD_V2, 16, AMD) } },
-	{ "zen5", { 0x02 }, { AMD(VENDOR_AMD, 0x1a, V2, 2, 0x3f), LBR(AMD_V2, 16, AMD) } },
-	{ "hygon", { 0x00 }, { AMD(VENDOR_HYGON, 0x18, CORE, 0, 0x3f) } },
+	{ "k8", { 0x43 }, { AMD(PMUDBG_VENDOR_AMD, 0xf, LEGACY, 0, 0xf) } },
+	{ "k10", { 0x04 }, { AMD(PMUDBG_VENDOR_AMD, 0x10, LEGACY, 0, 0xf) } },
+	{ "bulldozer", { 0x01 }, { AMD(PMUDBG_VENDOR_AMD, 0x15, CORE, 0, 0x3f) } },
+	{ "jaguar", { 0x00 }, { AMD(PMUDBG_VENDOR_AMD, 0x16, LEGACY, 0, 0xf) } },
+	{ "zen1", { 0x01, 0x10, 0x20 }, { AMD(PMUDBG_VENDOR_AMD, 0x17, CORE, 0, 0x3f) } },
+	{ "zen2", { 0x31 }, { AMD(PMUDBG_VENDOR_AMD, 0x17, CORE, 0, 0x3f) } },
+	{ "zen3", { 0x01, 0x20, 0x30, 0x40, 0x50 }, { AMD(PMUDBG_VENDOR_AMD, 0x19, CORE, 0, 0x3f) } },
+	{ "zen4", { 0x11 }, { AMD(PMUDBG_VENDOR_AMD, 0x19, V2, 2, 0x3f), LBR(AMD_V2, 16, AMD) } },
+	{ "zen5", { 0x02 }, { AMD(PMUDBG_VENDOR_AMD, 0x1a, V2, 2, 0x3f), LBR(AMD_V2, 16, AMD) } },
+	{ "hygon", { 0x00 }, { AMD(PMUDBG_VENDOR_HYGON, 0x18, CORE, 0, 0x3f) } },
 	{ "zhaoxin", { 0x3b, 0x1b, 0x5b, 0x6b },
-	  { .vendor = VENDOR_ZHAOXIN, .kind = PMUDBG_PMU_ZHAOXIN, .family = 7,
+	  { .vendor = PMUDBG_VENDOR_ZHAOXIN, .kind = PMUDBG_PMU_ZHAOXIN, .family = 7,
 	    COUNTERS(2, 0xf, 0x7, 48) } },
 };
 
@@ -104,7 +104,7 @@ static size_t name_length(const char *text, const char *name)
 	return length;
 }
 
-bool model_by_name(const char *name, struct cpu_model *model)
+static bool model_by_name(const char *name, struct cpu_model *model)
 {
 	for_each_model(known) {
 		size_t length = name_length(name, known->name);

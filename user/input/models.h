@@ -5,18 +5,12 @@
 
 #include "lib/pmu-info.h"
 
-#define VENDOR_INTEL	"GenuineIntel"
-#define VENDOR_AMD	"AuthenticAMD"
-#define VENDOR_HYGON	"HygonGenuine"
-#define VENDOR_ZHAOXIN	"CentaurHauls"
-
 struct cpu_model {
 	const char *name;		/* NULL if the model is not known */
 	struct pmudbg_pmu_info pmu;	/* a hybrid's is that of its big cores */
 };
 
 /* Each leaves @model alone, and returns false, if it knows no such CPU. */
-bool model_by_name(const char *name, struct cpu_model *model);
 bool model_by_number(u64 family, u64 number, struct cpu_model *model);
 /* From the kernel's "PEBS fmt3+, Skylake events, 32-deep LBR". */
 bool model_by_banner(const char *banner, struct cpu_model *model);

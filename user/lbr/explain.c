@@ -39,10 +39,9 @@ static void work_out(struct explanation *e, const struct pmudbg_pmu_info *pmu, u
 
 static void print_explanation(const struct explanation *e, const struct cpulist *cpus, const char *words)
 {
-	char *list = cpulist_format(cpus), *title = lbr_title(e->pmu), name[NAME_SIZE], *fields;
+	char *list = cpulist_name(cpus), *title = lbr_title(e->pmu), name[NAME_SIZE], *fields;
 
-	printf("%sCPU%s %s%s: %s, with -j %s\n", style(STYLE_BOLD), cpulist_count(cpus) > 1 ? "s" : "",
-	       list, style(STYLE_RESET), title, words);
+	printf("%s%s%s: %s, with -j %s\n", style(STYLE_BOLD), list, style(STYLE_RESET), title, words);
 	free(list);
 	free(title);
 	if (e->refusal) {

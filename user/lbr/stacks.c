@@ -61,11 +61,11 @@ static struct place find_place(struct spaces *spaces, const struct lbr_stack *st
 static void print_heading(const struct lbr_stack *stack, const struct cpulist *cpus)
 {
 	u32 state = stack->state < ARRAY_SIZE(states) ? stack->state : PMUDBG_LBR_STATE_ABSENT;
-	char *list = cpulist_format(cpus), *title = lbr_title(&stack->cpu.pmu);
+	char *list = cpulist_name(cpus), *title = lbr_title(&stack->cpu.pmu);
 	char *filter = state >= PMUDBG_LBR_STATE_RECORDING ? cpu_lbr_filter(&stack->cpu) : NULL;
 
-	printf("%sCPU%s %s%s: %s, %s%s%s", style(STYLE_BOLD), cpulist_count(cpus) > 1 ? "s" : "", list,
-	       style(STYLE_RESET), stack->cpu.pmu.lbr_kind ? title : "LBR", style(states[state].style),
+	printf("%s%s%s: %s, %s%s%s", style(STYLE_BOLD), list, style(STYLE_RESET),
+	       stack->cpu.pmu.lbr_kind ? title : "LBR", style(states[state].style),
 	       states[state].words, style(STYLE_RESET));
 	if (filter)
 		printf(" (%s)", filter);
@@ -130,15 +130,13 @@ static void print_text(struct spaces *spaces, const struct lbr_stacks *all, u64 
 static void add_stack(struct json_object *parent, struct spaces *spaces, const struct lbr_stack *stack)
 {
 	struct json_object *object = json_add_object(parent, NULL), *list;
-	char *filter = cpu_lbr_filter(&stack->cpu);
 	const char *notes[MAX_NOTES + 1];
 
 	json_add_int(object, "cpu", stack->cpu.cpu);
 	json_add_text(object, "state", pmudbg_lbr_state_name(stack->state));
 	json_add_int(object, "depth", stack->cpu.pmu.lbr_depth);
-	json_add_text(object, "hardware_filter", filter);
+	json_take_text(object, "hardware_filter", cpu_lbr_filter(&stack->cpu));
 	json_add_bool(object, "records_reader", records_reader(stack));
-	free(filter);
 
 	list = json_add_array(object, "notes");
 	find_notes(stack, notes);

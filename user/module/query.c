@@ -170,6 +170,17 @@ int query_snapshot(struct module *module, const struct cpulist *cpus, struct sna
 	return module_talk(module, parse_cpu_reply, snap);
 }
 
+int snapshot_machine(const struct cpulist *cpus, struct snapshot *snap)
+{
+	struct module module;
+	int err = module_open(&module) ?: query_snapshot(&module, cpus, snap);
+
+	if (err)
+		notice("%s", module.problem);
+	module_close(&module);
+	return err;
+}
+
 int query_lbr(struct module *module, const struct cpulist *cpus, u64 filter, struct lbr_stacks *all)
 {
 	*all = (struct lbr_stacks){};

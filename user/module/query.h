@@ -27,6 +27,9 @@ int query_snapshot(struct module *module, const struct cpulist *cpus, struct sna
 int query_lbr(struct module *module, const struct cpulist *cpus, u64 filter, struct lbr_stacks *all);
 void lbr_stacks_free(struct lbr_stacks *all);
 
+/* One snapshot into a zeroed @snap, over a socket of its own. Reports its own failure. */
+int snapshot_machine(const struct cpulist *cpus, struct snapshot *snap);
+
 /* Each appends one reply to a struct snapshot, or to a struct lbr_stacks. */
 int parse_cpu_reply(const struct nlmsghdr *reply, void *snap);
 int parse_lbr_reply(const struct nlmsghdr *reply, void *all);

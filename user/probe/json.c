@@ -2,12 +2,6 @@
 #include "core/json.h"
 #include "probe/print.h"
 
-static void add_and_free(struct json_object *parent, const char *key, char *text)
-{
-	json_add_text(parent, key, text);
-	free(text);
-}
-
 static void add_attempt(struct json_object *json, const struct access_facts *facts,
 			const struct attempt *attempt)
 {
@@ -16,8 +10,8 @@ static void add_attempt(struct json_object *json, const struct access_facts *fac
 	if (attempt->outcome != OUTCOME_DENIED)
 		return;
 	json_add_text(json, "layer", layer_name(attempt->layer));
-	add_and_free(json, "cause", denial_cause(facts, attempt));
-	add_and_free(json, "fix", denial_fix(facts, attempt));
+	json_take_text(json, "cause", denial_cause(facts, attempt));
+	json_take_text(json, "fix", denial_fix(facts, attempt));
 }
 
 static struct json_object *add_access(struct json_object *root, const char *key,
@@ -91,11 +85,9 @@ static void add_pmu(struct json_object *json, const struct access_facts *facts,
 	json_add_text(json, "name", probe->pmu->name);
 	json_add_int(json, "type", probe->pmu->type);
 	json_add_bool(json, "core", probe->pmu->core);
-	array = json_add_array(json, "cpus");
-	cpulist_for_each(cpu, &probe->pmu->cpus)
-		json_add_int(array, NULL, cpu);
+	json_add_cpus(json, "cpus", &probe->pmu->cpus);
 	json_add_text(json, "event", probe->base.outcome == OUTCOME_ACCEPTED ? probe->event : NULL);
-	add_and_free(json, "reason", probe_unknown_reason(probe));
+	json_take_text(json, "reason", probe_unknown_reason(probe));
 
 	for (int i = 0; i < MODIFIERS; i++)
 		json_add_text(json, modifier_names[i], outcome_name(probe->modifiers[i].outcome));

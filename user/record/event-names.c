@@ -76,16 +76,8 @@ static bool cache_event(const char *name, struct encoding *encoding)
 
 static bool raw_event(const char *name, struct encoding *encoding)
 {
-	char *number;
-	bool valid;
-
-	if (name[0] != 'r')
-		return false;
-	number = xasprintf("%s%s", strncasecmp(name + 1, "0x", 2) ? "0x" : "", name + 1);
-	valid = parse_u64(number, &encoding->config);
-	free(number);
 	encoding->type = PERF_TYPE_RAW;
-	return valid;
+	return name[0] == 'r' && parse_hex(name + 1, &encoding->config);
 }
 
 bool event_name_generic(const char *name, struct encoding *encoding)

@@ -5,7 +5,6 @@
  *	comparison = term operator ( number | constant ) | "cgroup" operator path
  */
 #include <ctype.h>
-#include <stdarg.h>
 #include <strings.h>
 #include <linux/perf_event.h>
 

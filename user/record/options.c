@@ -2,6 +2,7 @@
 #include <limits.h>
 
 #include "branches/branch-io.h"
+#include "core/prose.h"
 #include "record/options.h"
 
 #define DEFAULT_FREQUENCY	4000
@@ -81,14 +82,6 @@ static u64 max_frequency(void)
 	return rate;
 }
 
-static void add_filter(struct record_options *options, const char *text)
-{
-	char *before = options->filter_text;
-
-	options->filter_text = before ? xasprintf("%s, %s", before, text) : xstrdup(text);
-	free(before);
-}
-
 static int take_option(struct record_options *options, int key, const char *text)
 {
 	switch (key) {
@@ -118,7 +111,7 @@ static int take_option(struct record_options *options, int key, const char *text
 		options->thunks = true;
 		return 0;
 	case OPT_FILTER:
-		add_filter(options, text);
+		list_append(&options->filter_text, ", ", text);
 		return 0;
 	case OPT_ALL_CGROUPS:
 		return 0;

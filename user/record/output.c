@@ -46,9 +46,9 @@ static void count_sample(struct output *output, const struct pmudbg_sample *samp
 	const struct pmudbg_branch *branch = sample_branches(sample);
 
 	if (!output->options->branch_filter)
-		hot_add(&output->hot, find(output, sample, sample->ip));
+		hot_add(&output->tally, find(output, sample, sample->ip));
 	for (size_t i = 0; i < sample->branch_count; i++, branch++)
-		sites_add(&output->sites, branch, find(output, sample, branch->from),
+		sites_add(&output->tally, branch, find(output, sample, branch->from),
 			  find(output, sample, branch->to));
 }
 
@@ -112,12 +112,12 @@ static void print_ranking(const struct output *output, const struct session_stat
 	if (!status->kept)
 		return;
 	fputc('\n', output->file);
-	if (output->sites.total)
-		sites_print(&output->sites, output->options->top, output->file);
-	else if (output->options->branch_filter)
-		fputs("No sample holds a branch that -j selects.\n", output->file);
+	if (!output->options->branch_filter)
+		hot_print(&output->tally, output->options->top, output->file);
+	else if (output->tally.total)
+		sites_print(&output->tally, output->options->top, output->file);
 	else
-		hot_print(&output->hot, output->options->top, output->file);
+		fputs("No sample holds a branch that -j selects.\n", output->file);
 }
 
 static int print_summary(struct output *output, const struct session_status *status)
@@ -147,7 +147,6 @@ int output_close(struct output *output, const struct session_status *status)
 		err = output_failed(output, errno);
 	free(output->buffer);
 	spaces_free(&output->announced);
-	sites_free(&output->sites);
-	hot_free(&output->hot);
+	tally_free(&output->tally);
 	return err;
 }

@@ -15,8 +15,7 @@ struct output {
 	char *buffer;
 	int error;		/* the errno of the first write that failed */
 
-	struct hot hot;
-	struct sites sites;
+	struct tally tally;	/* of branches with -j, and else of addresses */
 	struct spaces announced;	/* the mappings that --brstack has printed */
 	struct sample_json json;
 };

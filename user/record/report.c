@@ -39,14 +39,6 @@ void report_progress(const struct session_status *status)
 	fflush(stderr);
 }
 
-static void add_cpus(struct json_object *parent, const char *key, const struct cpulist *cpus)
-{
-	struct json_object *array = json_add_array(parent, key);
-
-	cpulist_for_each(cpu, cpus)
-		json_add_int(array, NULL, cpu);
-}
-
 void report_json(const struct record_options *options, const struct session_status *status,
 		 FILE *out)
 {
@@ -62,31 +54,28 @@ void report_json(const struct record_options *options, const struct session_stat
 	clauses = json_add_array(summary, "clauses");
 	for (unsigned int i = 0; i < options->filter.program.clause_count; i++) {
 		struct json_object *clause = json_add_object(clauses, NULL);
-		char *text = filter_clause_text(&options->filter, i);
 
-		json_add_text(clause, "clause", text);
+		json_take_text(clause, "clause", filter_clause_text(&options->filter, i));
 		json_add_int(clause, "dropped", (s64)status->dropped[i]);
-		free(text);
 	}
 
 	json_add_int(summary, "throttled", (s64)status->throttled);
 	json_add_int(summary, "errors", status->errors);
 	json_add_int(summary, "time_enabled", (s64)status->time_enabled);
 	json_add_int(summary, "time_running", (s64)status->time_running);
-	add_cpus(summary, "cpus_offlined", &status->left);
-	add_cpus(summary, "cpus_joined", &status->joined);
-	add_cpus(summary, "cpus_failed", &status->failed);
+	json_add_cpus(summary, "cpus_offlined", &status->left);
+	json_add_cpus(summary, "cpus_joined", &status->joined);
+	json_add_cpus(summary, "cpus_failed", &status->failed);
 	json_print_line(summary, out);
 }
 
 static void notice_cpus(const struct cpulist *cpus, const char *what)
 {
-	unsigned int count = cpulist_count(cpus);
-	char *list = cpulist_format(cpus);
+	char *name = cpulist_name(cpus);
 
-	if (count)
-		notice("CPU%s %s %s", count > 1 ? "s" : "", list, what);
-	free(list);
+	if (cpulist_count(cpus))
+		notice("%s %s", name, what);
+	free(name);
 }
 
 void report_troubles(const struct session_status *status)

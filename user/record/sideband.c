@@ -169,9 +169,7 @@ static int compare_changes(const void *left, const void *right)
 {
 	const struct change *a = left, *b = right;
 
-	if (a->time != b->time)
-		return a->time > b->time ? 1 : -1;
-	return (int)a->kind - (int)b->kind;
+	return compare_numbers(a->time, b->time) ?: compare_numbers(a->kind, b->kind);
 }
 
 void sideband_gather(struct sideband *sideband)

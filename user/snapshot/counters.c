@@ -21,6 +21,11 @@ u32 global_status_msr(const struct pmudbg_pmu_info *pmu)
 	return pmudbg_is_amd(pmu) ? REG_AMD_GLOBAL_STATUS : REG_GLOBAL_STATUS;
 }
 
+u32 global_clear_msr(const struct pmudbg_pmu_info *pmu)
+{
+	return pmudbg_is_amd(pmu) ? REG_AMD_STATUS_CLEAR : REG_GLOBAL_OVF_CTRL;
+}
+
 static void read_control(const struct cpu_snapshot *cpu, struct counter *c, unsigned int index)
 {
 	c->control = cpu_reg(cpu, c->fixed ? REG_FIXED_CTRL :
@@ -74,7 +79,7 @@ static enum counter_state find_state(const struct cpu_snapshot *cpu, const struc
 
 size_t cpu_counters(const struct cpu_snapshot *cpu, struct counter counters[MAX_COUNTERS])
 {
-	u64 slots = cpu->pmu.general_mask | (u64)cpu->pmu.fixed_mask << PMUDBG_SLOT_FIXED;
+	u64 slots = pmudbg_counter_slots(&cpu->pmu);
 	const u64 *status = cpu_value(cpu, global_status_msr(&cpu->pmu));
 	struct counter *c = counters;
 

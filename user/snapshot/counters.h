@@ -41,8 +41,9 @@ size_t cpu_counters(const struct cpu_snapshot *cpu, struct counter counters[MAX_
 bool counter_is_idle(const struct counter *counter);
 const char *counter_state_name(enum counter_state state);
 
-/* The addresses of @pmu's global control and status registers. */
+/* The addresses of @pmu's global control and status, and of the register that clears the status. */
 u32 global_ctrl_msr(const struct pmudbg_pmu_info *pmu);
 u32 global_status_msr(const struct pmudbg_pmu_info *pmu);
+u32 global_clear_msr(const struct pmudbg_pmu_info *pmu);
 
 #endif /* PMUDBG_COUNTERS_H */

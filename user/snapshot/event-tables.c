@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <perfmon/pfmlib.h>
 
+#include "core/prose.h"
 #include "core/util.h"
 #include "snapshot/event-tables.h"
 
@@ -147,10 +148,7 @@ static void try_event(struct search *search, const pfm_event_info_t *event)
 		if ((attr.code & 0xff) == umask) {
 			try_name(search, xasprintf("%s:%s", event->name, attr.name));
 		} else if (hweight64(attr.code) == 1 && attr.code & left) {
-			char *longer = xasprintf("%s:%s", combined, attr.name);
-
-			free(combined);
-			combined = longer;
+			list_append(&combined, ":", attr.name);
 			left &= ~attr.code;
 		}
 	}
@@ -162,8 +160,7 @@ char *event_table_search(const struct pmudbg_pmu_info *pmu, u64 config)
 {
 	struct search search = {
 		.config = config,
-		.mask = SELECTOR_EVENT | SELECTOR_UMASK | SELECTOR_QUALIFIERS |
-			(pmudbg_is_amd(pmu) ? SELECTOR_AMD_EVENT_HIGH : SELECTOR_UMASK2),
+		.mask = selector_event_bits(pmu),
 	};
 	pfm_pmu_info_t table;
 

@@ -13,6 +13,16 @@
 /* cmask, inv, any and edge, which some names imply. */
 #define SELECTOR_QUALIFIERS	0xffa40000ULL
 
+/* The low 16 bits of a selector that counts cycles. */
+#define INTEL_CYCLES		0x3c
+#define AMD_CYCLES		0x76
+
+static inline u64 selector_event_bits(const struct pmudbg_pmu_info *pmu)
+{
+	return SELECTOR_EVENT | SELECTOR_UMASK | SELECTOR_QUALIFIERS |
+	       (pmudbg_is_amd(pmu) ? SELECTOR_AMD_EVENT_HIGH : SELECTOR_UMASK2);
+}
+
 /*
  * The name that @pmu's table gives @config, a selector with those bits alone,
  * or NULL. The table goes by the model in @pmu, not by the CPU that runs this.

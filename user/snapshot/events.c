@@ -52,8 +52,7 @@ static const char *cached_search(const struct pmudbg_pmu_info *pmu, u64 config)
 
 const char *event_name(const struct pmudbg_pmu_info *pmu, u64 selector)
 {
-	u64 config = selector & (SELECTOR_EVENT | SELECTOR_UMASK | SELECTOR_QUALIFIERS |
-				 (pmudbg_is_amd(pmu) ? SELECTOR_AMD_EVENT_HIGH : SELECTOR_UMASK2));
+	u64 config = selector & selector_event_bits(pmu);
 
 	return cached_search(pmu, config) ?: architectural_name(pmu, config);
 }

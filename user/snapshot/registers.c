@@ -5,7 +5,6 @@
 #include "snapshot/registers.h"
 
 #define NIBBLES		8
-#define FIXED_SLOTS	BIT(3)
 
 static const struct register_def *find_register(u32 msr, unsigned int *index)
 {
@@ -96,7 +95,7 @@ static struct field *add_field(struct splitter *s, unsigned int low, unsigned in
 
 static bool lacks_slot(const struct pmudbg_pmu_info *pmu, unsigned int slot)
 {
-	return pmu && !((pmu->general_mask | (u64)pmu->fixed_mask << PMUDBG_SLOT_FIXED) >> slot & 1);
+	return pmu && !(pmudbg_counter_slots(pmu) & BIT_ULL(slot));
 }
 
 static bool lacks_field(const struct pmudbg_pmu_info *pmu, const struct field_def *def)
@@ -105,7 +104,7 @@ static bool lacks_field(const struct pmudbg_pmu_info *pmu, const struct field_de
 		return false;
 	/* The metrics are fractions of what the slots counter counts. */
 	if (!strcmp(def->name, "metrics"))
-		return !(pmu->fixed_mask & FIXED_SLOTS);
+		return !(pmu->fixed_mask & PMUDBG_FIXED_TOPDOWN);
 	return pmu->version < def->since;
 }
 

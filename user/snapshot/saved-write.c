@@ -5,12 +5,6 @@
 #include "snapshot/pmu-members.h"
 #include "snapshot/saved.h"
 
-static void add_owned_text(struct json_object *parent, const char *key, char *text)
-{
-	json_add_text(parent, key, text);
-	free(text);
-}
-
 static void add_flags(struct json_object *parent, const char *key, const char *const *names, u32 flags)
 {
 	struct json_object *list = json_add_array(parent, key);
@@ -118,7 +112,7 @@ static void add_counter(struct json_object *list, const struct pmudbg_pmu_info *
 	json_add_bool(object, "counting", c->state == COUNTER_COUNTING);
 	json_add_text(object, "state", counter_state_name(c->state));
 	json_add_text(object, "event", counter_event_name(pmu, c));
-	add_owned_text(object, "terms", c->fixed || !c->config ? NULL : event_terms(pmu, c->config));
+	json_take_text(object, "terms", c->fixed || !c->config ? NULL : event_terms(pmu, c->config));
 	json_add_bool(object, "user", c->user);
 	json_add_bool(object, "kernel", c->kernel);
 	json_add_bool(object, "interrupt", c->interrupt);
@@ -139,7 +133,7 @@ static void add_lbr(struct json_object *parent, const struct cpu_snapshot *cpu)
 	enum pmudbg_lbr_state state = cpu_lbr_state(cpu);
 
 	json_add_text(object, "state", lbr_is_known(&cpu->pmu) ? pmudbg_lbr_state_name(state) : "unknown");
-	add_owned_text(object, "filter", state >= PMUDBG_LBR_STATE_RECORDING ? cpu_lbr_filter(cpu) : NULL);
+	json_take_text(object, "filter", state >= PMUDBG_LBR_STATE_RECORDING ? cpu_lbr_filter(cpu) : NULL);
 	json_add_owner(object, "owner", cpu_owner(cpu, PMUDBG_SLOT_LBR));
 }
 

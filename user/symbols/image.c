@@ -140,6 +140,12 @@ u64 image_address(const struct image *image, u64 offset)
 	return offset;
 }
 
+int place_compare(struct place a, struct place b)
+{
+	return compare_numbers(a.address, b.address) ?:
+	       strcmp(a.image ? a.image->path : "", b.image ? b.image->path : "");
+}
+
 const struct symbol *place_symbol(struct place place)
 {
 	struct image *image = place.image;

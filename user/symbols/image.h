@@ -49,6 +49,13 @@ struct place {
 	u64 address;
 };
 
+static inline bool place_same(struct place a, struct place b)
+{
+	return a.address == b.address && a.image == b.image;
+}
+
+/* An order that is the same in every run. */
+int place_compare(struct place a, struct place b);
 /* NULL if no symbol covers @place. */
 const struct symbol *place_symbol(struct place place);
 /* "main+0x1c", "libc.so.6+0x29d90" or "0x7f0012345678", safe to print. Free it. */

@@ -13,7 +13,7 @@ static int compare_starts(const void *left, const void *right)
 {
 	const struct unit_range *a = left, *b = right;
 
-	return (a->start > b->start) - (a->start < b->start);
+	return compare_numbers(a->start, b->start);
 }
 
 static int compare_address(const void *key, const void *member)

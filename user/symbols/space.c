@@ -14,7 +14,7 @@ static int compare_pids(const void *left, const void *right)
 {
 	const struct process *a = left, *b = right;
 
-	return (a->pid > b->pid) - (a->pid < b->pid);
+	return compare_numbers(a->pid, b->pid);
 }
 
 static int compare_paths(const void *left, const void *right)

@@ -52,9 +52,8 @@ static int compare_symbols(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;
 
-	if (a->start != b->start)
-		return a->start < b->start ? -1 : 1;
-	return b->is_label - a->is_label ?: a->is_global - b->is_global ?:
+	return compare_numbers(a->start, b->start) ?: b->is_label - a->is_label ?:
+	       a->is_global - b->is_global ?:
 	       (int)strspn(b->name, "_") - (int)strspn(a->name, "_") ?: strcmp(b->name, a->name);
 }
 

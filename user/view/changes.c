@@ -130,10 +130,10 @@ static char *cpu_text(const struct changes *changes, size_t *next)
 
 static void print_group(const struct cpulist *cpus, const char *text, const char *time)
 {
-	char *list = cpulist_format(cpus);
+	char *list = cpulist_name(cpus);
 
-	printf("%s%s%sCPU%s %s%s\n%s", time ?: "", time ? " " : "", style(STYLE_BOLD),
-	       cpulist_count(cpus) == 1 ? "" : "s", list, style(STYLE_RESET), text);
+	printf("%s%s%s%s%s\n%s", time ?: "", time ? " " : "", style(STYLE_BOLD), list,
+	       style(STYLE_RESET), text);
 	free(list);
 }
 
@@ -163,20 +163,16 @@ static void add_side(struct json_object *parent, const struct change *change, in
 {
 	struct json_object *object;
 	struct slot_view view;
-	char *text;
 
 	if (change->kind != CHANGE_COUNTER) {
-		text = side_text(change, side);
-		json_add_text(parent, side_keys[side], text);
-		free(text);
+		json_take_text(parent, side_keys[side], side_text(change, side));
 		return;
 	}
 	view = view_slot(change->cpu[side], change->slot);
 	object = json_add_object(parent, side_keys[side]);
 	json_add_text(object, "state", view.state);
-	json_add_text(object, "event", view.event);
+	json_take_text(object, "event", view.event);
 	json_add_owner(object, "owner", view.owner);
-	free(view.event);
 }
 
 static void add_fields(struct json_object *parent, const struct change *change)

@@ -15,7 +15,7 @@ static int compare_keys(const void *left, const void *right)
 {
 	const struct key *a = left, *b = right;
 
-	return a->size != b->size ? (a->size < b->size ? -1 : 1) : memcmp(a->bytes, b->bytes, a->size);
+	return compare_numbers(a->size, b->size) ?: memcmp(a->bytes, b->bytes, a->size);
 }
 
 static void free_key(void *key)
@@ -129,12 +129,8 @@ void folding_free(struct folding *folding)
 char *group_name(const struct group *group)
 {
 	struct cpulist cpus = {};
-	char *list, *name;
 
 	for (size_t i = 0; i < group->count; i++)
 		cpulist_add(&cpus, group->cpus[i]->cpu);
-	list = cpulist_format(&cpus);
-	name = xasprintf("CPU%s %s", strpbrk(list, ",-") ? "s" : "", list);
-	free(list);
-	return name;
+	return cpulist_name(&cpus);
 }

@@ -29,7 +29,7 @@ struct folding {
 void fold_cpus(const struct snapshot *snap, bool idle_too, bool apart, struct folding *folding);
 void folding_free(struct folding *folding);
 
-/* "CPU 3" or "CPUs 0-7,16". */
+/* As from cpulist_name(). */
 char *group_name(const struct group *group);
 
 #endif /* PMUDBG_FOLD_H */

@@ -140,11 +140,11 @@ void view_snapshot(const struct snapshot *snap, unsigned int flags)
 
 void view_sysrq(const struct snapshot *snap)
 {
-	char line[PMUDBG_SYSRQ_LINE_SIZE], title[PMUDBG_TITLE_SIZE];
+	char line[PMUDBG_SYSRQ_LINE_SIZE];
 
 	for (const struct cpu_snapshot *cpu = snap->cpus; cpu < snap->cpus + snap->nr_cpus; cpu++) {
-		pmudbg_pmu_title(&cpu->pmu, title, sizeof(title));
-		printf("CPU#%u: pmu:        %s\n", cpu->cpu, title);
+		pmudbg_sysrq_title(line, cpu->cpu, &cpu->pmu);
+		puts(line);
 		for (size_t i = 0; i < cpu->nr_regs; i++) {
 			pmudbg_sysrq_line(line, cpu->cpu, &cpu->regs[i]);
 			puts(line);
