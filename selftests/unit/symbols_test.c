@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sys/inotify.h>
 #include <sys/stat.h>
 
 #include "branches/branch-io.h"
@@ -60,12 +61,16 @@ TEST(a_live_process_has_symbols)
 	spaces_free(&spaces);
 }
 
-TEST(a_fifo_does_not_block)
+TEST(only_a_regular_file_is_opened)
 {
 	struct image *image = image_new("fifo");
+	int opens = inotify_init1(IN_NONBLOCK);
+	struct inotify_event event;
 
 	ASSERT_EQ(0, mkfifo("fifo", 0600));
+	ASSERT_LE(0, inotify_add_watch(opens, "fifo", IN_OPEN));
 	EXPECT_STREQ("not a regular file", image_load(image));
+	EXPECT_EQ(-1, read(opens, &event, sizeof(event)));
 	image_free(image);
 }
 

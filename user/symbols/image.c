@@ -33,16 +33,15 @@ static const char *open_module(struct image *image, Dwfl_Module **module)
 		.find_debuginfo = dwfl_standard_find_debuginfo,
 		.section_address = dwfl_offline_section_address,
 	};
-	/* A path from a recording may name a FIFO by now, and that must not block. */
-	int fd = open(image->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	struct stat status;
+	int fd;
 
+	/* A recorded path may lead to a FIFO or a device by now, and opening those has effects. */
+	if (!stat(image->path, &status) && !S_ISREG(status.st_mode))
+		return "not a regular file";
+	fd = open(image->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	if (fd < 0)
 		return strerror(errno);
-	if (fstat(fd, &status) || !S_ISREG(status.st_mode)) {
-		close(fd);
-		return "not a regular file";
-	}
 
 	image->dwfl = must(dwfl_begin(&callbacks));
 	*module = dwfl_report_elf(image->dwfl, image->path, image->path, fd, 0, true);
