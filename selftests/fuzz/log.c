@@ -4,6 +4,6 @@
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	run_commands(data, size, size / 2);
+	run_reader(data, size, size / 2);
 	return 0;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Gives one input to every command that reads logs and saved dumps. */
+/* Gives an input to one of the commands that read logs and saved dumps. */
 #ifndef PMUDBG_FUZZ_READERS_H
 #define PMUDBG_FUZZ_READERS_H
 
@@ -28,15 +28,22 @@ static inline int open_text(char path[32], const void *data, size_t size)
 	return fd;
 }
 
-/* diff compares the part before @split with the whole. */
-static inline void run_commands(const u8 *data, size_t size, size_t split)
+/* The size chooses the command. diff compares the part before @split with the whole. */
+static inline void run_reader(const u8 *data, size_t size, size_t split)
 {
 	char whole[32], part[32];
 	int fds[] = { open_text(whole, data, size), open_text(part, data, split) };
+	const struct {
+		const struct command *command;
+		char *first;
+	} choices[] = {
+		{ &decode_command, "--json" }, { &decode_command, "--all" },
+		{ &doctor_command, "--json" }, { &doctor_command, "-mzen4" },
+		{ &diff_command, part },
+	};
+	size_t choice = size % ARRAY_SIZE(choices);
 
-	run_command(&decode_command, size % 2 ? "--json" : "--all", whole);
-	run_command(&doctor_command, size % 3 ? "--json" : "-mzen4", whole);
-	run_command(&diff_command, part, whole);
+	run_command(choices[choice].command, choices[choice].first, whole);
 	close(fds[0]);
 	close(fds[1]);
 }

@@ -6,6 +6,6 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	const u8 *gap = memmem(data, size, "\n\n", 2);
 
-	run_commands(data, size, gap ? (size_t)(gap - data) : size);
+	run_reader(data, size, gap ? (size_t)(gap - data) : size);
 	return 0;
 }
