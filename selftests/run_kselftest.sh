@@ -46,7 +46,7 @@ run_in_vm() {
 		run_one "$test"
 		restore_state || report_failure "$test $LABEL" "the module cannot be unloaded"
 	done
-	[ ! -e /sys/kernel/debug/kmemleak ] || run_test "leaks $LABEL" 600 "$SELFTESTS/lib/leaks.sh"
+	[ ! -e /proc/lockdep ] || run_test "checkers $LABEL" 600 "$SELFTESTS/lib/checkers.sh"
 }
 
 # The VM's own runner watches the console instead.
