@@ -70,6 +70,13 @@ for kernel in $KERNELS; do
 	loads_itself "$kernel, from packages" packaged /usr/bin/pmudbg
 done
 
+# Without MACHINE, the tests take the guest for a real machine.
+step "make install-kselftests" make -C clone install-kselftests INSTALL_PATH="$PWD/tests"
+run "$SELFTESTS/vm/run" -k "$kernel" -m skylake -f tests:/copied -f jq \
+	'rm /pmudbg.ko /usr/local/bin/pmu*; env -u MACHINE /copied/run_kselftest.sh'
+like "they run from a copy" "$status $(tail -n 1 run.out)" '^0 [0-9]{2,} passed, 0 failed'
+like "with the module that came along" "$out" '^ok +kselftest/access_test: [0-9]+ passed, 0 failed, 0 sk'
+
 boot packaged /usr/bin/pmudbg 'echo integrity >/sys/kernel/security/lockdown; pmudbg dump'
 is "lockdown refuses the unsigned module" "$status" 2
 like "and the tool points at signing" "$out" "Secure Boot"

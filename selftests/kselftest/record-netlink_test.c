@@ -137,6 +137,25 @@ TEST(every_refusal_has_a_reason)
 	EXPECT_REFUSAL(EINVAL, "path is required");
 }
 
+/* Its type is known only once perf has made the event, which must then be undone. */
+TEST(a_kprobe_is_refused)
+{
+	char *type = read_first_line("/sys/bus/event_source/devices/kprobe/type");
+	struct nlmsghdr *request;
+	struct nlattr *nest;
+
+	CONNECT();
+	SKIP_UNLESS(type, "needs kprobes");
+	request = module_request(&module, PMUDBG_CMD_RECORD_START, 0);
+	nest = mnl_attr_nest_start(request, PMUDBG_A_ENCODING);
+	mnl_attr_put_u32(request, PMUDBG_A_ENCODING_TYPE, atoi(type));
+	mnl_attr_put_u64(request, PMUDBG_A_ENCODING_CONFIG1, (size_t)"kernel_clone");
+	mnl_attr_nest_end(request, nest);
+	mnl_attr_put_u64(request, PMUDBG_A_PERIOD, 1);
+	EXPECT_REFUSAL(EPROTOTYPE, "probes");
+	EXPECT_STREQ("", shell("cat /sys/kernel/debug/kprobes/list").out);
+}
+
 TEST(sessions_are_limited_and_a_closed_one_makes_room)
 {
 	int fd = -1;

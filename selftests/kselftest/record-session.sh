@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # Targets, symbols, and each way in which a session ends.
-# test-programs: jq
+# test-programs: jq script
 . "$SELFTESTS/lib/tap.sh"
 need_module
 need_vm
@@ -114,6 +114,10 @@ for format in --json --top=1; do
 	is "a closed pipe ends it with $format" "$(xargs <run.err)" \
 		"pmudbg: cannot write the output: Broken pipe 2"
 done
+script -qc "pmudbg record $CLOCK -a -- sleep 1" /dev/null </dev/null >terminal
+like "a terminal has the counts live" "$(tr '\r' '\n' <terminal)" '\[K[0-9]+ samples seen'
+like "until the summary replaces them" "$(tr '\r' '\n' <terminal)" '\[Kcpu-clock:u: [0-9]+ samples'
+
 record -- ./nosuch
 like "a command that cannot run" "$status $err" "^2 .*'./nosuch': No such file"
 

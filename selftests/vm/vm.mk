@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
+# The debug kernel unwinds through the model, by its frame pointers.
 MODEL_CFLAGS := -std=gnu11 -O2 -Wall -Wextra -Wmissing-prototypes -I. -ffreestanding -fpie \
 	-fno-stack-protector -fcf-protection=none -fno-tree-loop-distribute-patterns \
-	-mgeneral-regs-only -mno-red-zone
+	-mgeneral-regs-only -mno-red-zone -fno-omit-frame-pointer
 MODEL_SOURCES := $(wildcard selftests/vm/model/*.[cS])
 
 vm: packages-vm user/pmudbg $(T)/vm/model.bin $(T)/vm/implant $(T)/vm/pmuctl \
 	$(KERNEL:%=$(BUILD)/module/%/pmudbg.ko)
 
-$(T)/vm/model.bin: selftests/vm/model/model.lds $(MODEL_SOURCES) $(wildcard selftests/vm/model/*.h)
+$(T)/vm/model.bin: selftests/vm/model/model.lds selftests/vm/vm.mk $(MODEL_SOURCES) \
+		$(wildcard selftests/vm/model/*.h)
 	@mkdir -p $(@D)
 	gcc $(MODEL_CFLAGS) -nostdlib -r -o $(@:.bin=.o) $(MODEL_SOURCES)
 	$(LD) -T $< -o $@ $(@:.bin=.o)
