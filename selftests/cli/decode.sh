@@ -52,6 +52,8 @@ sed 's/^CPU#3: /\x1b[33m&\x1b[0m/' intel >variant
 same "dmesg's colours"
 sed 's/^/[Tue Mar  3 10:00:01 2026] /' intel | fold -s -w 45 | sed 's/^/> /' >variant
 same "wrapped by a mail client"
+fold -s -w 25 intel | sed 's/^/> /' | tr '\n' '\r' >variant
+same "with CR alone between the lines"
 sed 's/\(: *0000\)\(.\{12\}\)$/\1=\n\2/' intel >variant
 same "a soft break inside each value"
 tr '\n' ' ' <intel >variant
@@ -143,6 +145,10 @@ decode debugfs
 is "debugfs: a fault is null" "$(json '.cpus[0].pmu.kind') $(value 0xc0000300)" "amd-v2 null"
 is "debugfs: owners" "$(json '[.cpus[0].counters[].owner | [.kind, .pid, .comm]]')" \
 	'[["kernel",null,null],["process",812,"My Profiler"],["none",null,null]]'
+cpus=$(json .cpus)
+sed 's/ /\xc2\xa0/g; s/$/\x1b[0m/' debugfs >variant
+decode variant
+is "debugfs: the same from a web page, in colour" "$(json .cpus)" "$cpus"
 
 write="unchecked MSR access error: WRMSR to 0x38f (tried to write 0x0001000f0000003f) at rIP: 0xffffffff81000000"
 decode_line "$write"

@@ -334,7 +334,12 @@ struct log *log_begin(struct input *input)
 
 void log_add_line(struct log *log, const char *line, size_t length, unsigned long number)
 {
-	phrase_scan(&log->scanner, line, length, number);
+	const char *end = line + length, *cr;
+
+	/* A serial console may end its lines with CR alone. */
+	for (; (cr = memchr(line, '\r', end - line)) && cr + 1 < end; line = cr + 1)
+		phrase_scan(&log->scanner, line, cr - line, number);
+	phrase_scan(&log->scanner, line, end - line, number);
 }
 
 void log_end(struct log *log)

@@ -135,16 +135,21 @@ static bool take_word(struct cursor *c, char *word, size_t size)
 	return length;
 }
 
+/* With each blank as a space, and without colours. */
 static bool copy_rest(struct cursor *c, char *rest, size_t size)
 {
-	size_t length = 0;
+	size_t length = 0, blank;
 
 	cross_wrap(c);
-	while (length < size - 1 && c->at + length < c->end && !strchr("\r\n", c->at[length]))
-		length++;
-	while (length && isspace((u8)c->at[length - 1]))
-		length--;
-	memcpy(rest, c->at, length);
+	for (const char *at = c->at; length < size - 1 && at < c->end && !strchr("\r\n", *at);
+	     at += blank ?: 1) {
+		/* In a name, that byte alone is more likely the end of a UTF-8 character. */
+		blank = (u8)*at == 0xa0 ? 0 : blank_length(at, c->end);
+		if (!blank || *at != '\033')
+			rest[length++] = blank ? ' ' : *at;
+	}
+	while (length && rest[length - 1] == ' ')
+		rest[--length] = '\0';
 	return length;
 }
 
