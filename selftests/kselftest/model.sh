@@ -25,6 +25,8 @@ none)		driver='software events only' ;;
 esac
 
 boot=$(dmesg | sed '/selftest: /q')
-like "the driver comes up" "$(echo "$boot" | grep -E 'Performance Events|PMU driver')" "$driver"
+# The driver prints its line in parts, and another message may come between two.
+banner=$(echo "$boot" | grep -E 'Performance Events|PMU driver' | sed 's/^[^]]*] //' | tr -d '\n')
+like "the driver comes up" "$banner" "$driver"
 is "it finds every register that it expects" "$(echo "$boot" | grep 'model: unchecked')" ""
 done_testing
