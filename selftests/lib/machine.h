@@ -10,6 +10,7 @@ const char *machine_name(void);
 bool on_machine(const char *name);
 bool on_model(void);
 
+bool try_to_pin(int cpu);
 void pin_to_cpu(int cpu);
 
 /* These start no process, and return 0 or an errno. The module is $PMUDBG_KO. */

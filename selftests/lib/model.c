@@ -99,7 +99,9 @@ void model_run_branches(void)
 
 void model_hold_cpu(void)
 {
-	pin_to_cpu(sched_getcpu());
+	/* This CPU may be on its way offline. */
+	while (!try_to_pin(sched_getcpu()))
+		sched_yield();
 	/* Best effort: an ordinary user may not. */
 	sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 60 });
 }
