@@ -42,6 +42,7 @@ run_one() {
 run_in_vm() {
 	remember_state
 	# For checkers.sh. A test may raise lockdown, after which this file no longer opens.
+	# shellcheck disable=SC2094
 	[ ! -e /proc/lockdep ] || exec 7>/sys/kernel/debug/kmemleak 8</sys/kernel/debug/kmemleak
 	for test; do
 		echo "<4>selftest: $test" >/dev/kmsg
