@@ -1,13 +1,72 @@
 // SPDX-License-Identifier: GPL-2.0
 // A datagram from the module, through the parsers and on to the printers.
 #include <stdint.h>
+#include <linux/genetlink.h>
 
-#include "view/view.h"
+#include "input/models.h"
 #include "lbr/lbr-view.h"
 #include "lib/branch-filter.h"
+#include "seed.h"
+#include "snapshot/pmu-members.h"
 #include "snapshot/saved.h"
+#include "view/view.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void put_register(struct nlmsghdr *message, u32 msr, u64 value)
+{
+	struct nlattr *nest = mnl_attr_nest_start(message, PMUDBG_A_REGISTER);
+
+	mnl_attr_put_u32(message, PMUDBG_A_REGISTER_MSR, msr);
+	mnl_attr_put_u64(message, PMUDBG_A_REGISTER_VALUE, value);
+	mnl_attr_nest_end(message, nest);
+}
+
+/* A busy Skylake, with the attributes of both kinds of reply. */
+static size_t write_seed(void *buffer)
+{
+	struct nlmsghdr *message = mnl_nlmsg_put_header(buffer);
+	struct cpu_model model;
+	struct nlattr *nest;
+	size_t size;
+
+	model_by_number(6, 0x5e, &model);
+	mnl_nlmsg_put_extra_header(message, GENL_HDRLEN);
+	mnl_attr_put_u32(message, PMUDBG_A_CPU, 1);
+	nest = mnl_attr_nest_start(message, PMUDBG_A_PMU);
+	mnl_attr_put_strz(message, PMUDBG_A_PMU_VENDOR, model.pmu.vendor);
+	for (const struct pmu_member *member = pmu_members; member->key; member++)
+		mnl_attr_put_u32(message, member->attr, pmu_member_get(&model.pmu, member));
+	mnl_attr_nest_end(message, nest);
+
+	put_register(message, REG_GLOBAL_CTRL, 0x70000000f);
+	put_register(message, REG_FIXED_CTRL, 0xb0);
+	put_register(message, REG_DEBUGCTL, 0x801);
+	put_register(message, REG_LBR_SELECT, 1);
+	put_register(message, REG_EVTSEL, 0x5300c4);
+	put_register(message, REG_PMC, 0xfffffff00000);
+
+	mnl_attr_put(message, PMUDBG_A_OWNERS_KNOWN, 0, "");
+	nest = mnl_attr_nest_start(message, PMUDBG_A_OWNER);
+	mnl_attr_put_u32(message, PMUDBG_A_OWNER_SLOT, 0);
+	mnl_attr_put_u32(message, PMUDBG_A_OWNER_KIND, PMUDBG_OWNER_PROCESS);
+	mnl_attr_put_u32(message, PMUDBG_A_OWNER_FLAGS, 0);
+	mnl_attr_put_strz(message, PMUDBG_A_OWNER_COMM, "perf");
+	mnl_attr_put_strz(message, PMUDBG_A_OWNER_HANDLER, "kvm_perf_overflow");
+	mnl_attr_nest_end(message, nest);
+
+	mnl_attr_put_u32(message, PMUDBG_A_LBR_STATE, PMUDBG_LBR_STATE_RECORDING);
+	nest = mnl_attr_nest_start(message, PMUDBG_A_BRANCH);
+	mnl_attr_put_u64(message, PMUDBG_A_BRANCH_FROM, 0x1000);
+	mnl_attr_put_u32(message, PMUDBG_A_BRANCH_FLAGS, PMUDBG_BR_F_PREDICTED);
+	mnl_attr_put_u32(message, PMUDBG_A_BRANCH_TYPE, PMUDBG_BR_CALL);
+	mnl_attr_put_u32(message, PMUDBG_A_BRANCH_HW_TYPE, PMUDBG_BR_CALL);
+	mnl_attr_nest_end(message, nest);
+
+	size = mnl_nlmsg_get_payload_len(message);
+	memmove(buffer, mnl_nlmsg_get_payload(message), size);
+	return size;
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -30,8 +89,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		view_sysrq(&snap);
 		saved_write(&snap, stdout);
 	}
-	if (!parse_lbr_reply(message, &stacks))
-		explain_filter(&stacks, PMUDBG_FILTER_ALL, false);
+	if (!parse_lbr_reply(message, &stacks)) {
+		struct lbr_stack *stack = stacks.stacks;
+
+		/* Symbols would come from this machine's processes and kernel. */
+		stack->pid = 0;
+		for (size_t i = 0; i < stack->nr_entries; i++) {
+			stack->entries[i].from &= INT64_MAX;
+			stack->entries[i].to &= INT64_MAX;
+		}
+		print_stacks(&stacks, PMUDBG_FILTER_ALL, size % 2);
+		explain_filter(&stacks, PMUDBG_FILTER_ALL, size % 2);
+	}
 
 	snapshot_free(&snap);
 	lbr_stacks_free(&stacks);

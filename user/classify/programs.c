@@ -6,9 +6,8 @@
 #define KERNEL_MAPPING	"[kernel.kallsyms]"
 #define PAGE_OFFSET	0xfffULL
 
-#define for_each_program(program, programs)						\
-	for (struct program *program = (programs)->list;				\
-	     program < (programs)->list + (programs)->count; program++)
+#define for_each_program(program, programs) \
+	array_for_each(program, (programs)->list, (programs)->count)
 
 int programs_add(struct programs *programs, const char *path)
 {

@@ -38,6 +38,10 @@ void *xgrow(void *array, size_t count, size_t size);
 	&(array)[(count)++];						\
 })
 
+/* An array that is empty may be NULL, to which not even 0 may be added. */
+#define array_for_each(item, array, count) \
+	for (typeof(&*(array)) item = (array); item && item < (array) + (count); item++)
+
 /* For qsort(): negative, 0 or positive. */
 static inline int compare_numbers(u64 a, u64 b)
 {

@@ -30,7 +30,7 @@ static void keep_latest(void *data, struct snapshot *snap, enum message_kind mes
 {
 	struct latest *latest = data;
 
-	for (struct cpu_snapshot *cpu = snap->cpus; cpu < snap->cpus + snap->nr_cpus; cpu++) {
+	array_for_each(cpu, snap->cpus, snap->nr_cpus) {
 		/* One line does not replace a whole dump. */
 		if (message && cpulist_has(&latest->dumped, cpu->cpu))
 			continue;

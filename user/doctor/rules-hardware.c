@@ -71,7 +71,7 @@ static void explain_fault(struct finding *f, const struct look *look)
 	const struct cpu_snapshot *cpu = look->cpu;
 	char name[NAME_SIZE], *text = look->message ? message_meaning(look->message, cpu) : NULL;
 
-	for (const struct pmudbg_reg *reg = cpu->regs; reg < cpu->regs + cpu->nr_regs; reg++) {
+	array_for_each(reg, cpu->regs, cpu->nr_regs) {
 		if (!reg->faulted && !look->message)
 			continue;
 		cite_register(f, cpu, reg->msr);
@@ -135,7 +135,7 @@ static void explain_reserved(struct finding *f, const struct look *look)
 	const struct cpu_snapshot *cpu = look->cpu;
 	bool status = false;
 
-	for (const struct pmudbg_reg *reg = cpu->regs; reg < cpu->regs + cpu->nr_regs; reg++) {
+	array_for_each(reg, cpu->regs, cpu->nr_regs) {
 		u64 bits = f->mask & register_bit(reg->msr) ? reserved_in(look, reg) : 0;
 		char name[NAME_SIZE];
 

@@ -148,7 +148,7 @@ static void add_stack(struct json_object *parent, struct spaces *spaces, const s
 		json_add_register(list, NULL, &stack->cpu.pmu, &stack->cpu.regs[i]);
 
 	list = json_add_array(object, "entries");
-	for (const struct pmudbg_branch *b = stack->entries; b < stack->entries + stack->nr_entries; b++)
+	array_for_each(b, stack->entries, stack->nr_entries)
 		json_add_branch(list, b, find_place(spaces, stack, b->from), find_place(spaces, stack, b->to));
 }
 

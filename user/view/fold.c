@@ -53,12 +53,12 @@ static void put_configuration(FILE *key, const struct cpu_snapshot *cpu, bool id
 	size_t count = cpu_counters(cpu, counters);
 	unsigned int index;
 
-	for (const struct pmudbg_reg *reg = cpu->regs; reg < cpu->regs + cpu->nr_regs; reg++) {
+	array_for_each(reg, cpu->regs, cpu->nr_regs) {
 		put_number(key, (u64)reg->faulted << 32 | reg->msr);
 		if (pmudbg_msr_role(reg->msr, &index) == PMUDBG_ROLE_OTHER)
 			put_number(key, reg->value & ~register_moving_bits(reg->msr));
 	}
-	for (const struct counter *c = counters; c < counters + count; c++) {
+	array_for_each(c, counters, count) {
 		if (!idle_too && counter_is_idle(c))
 			continue;
 		put_number(key, c->slot);
@@ -102,7 +102,7 @@ void fold_cpus(const struct snapshot *snap, bool idle_too, bool apart, struct fo
 	void *types = NULL, *groups = NULL;
 
 	*folding = (struct folding){};
-	for (const struct cpu_snapshot *cpu = snap->cpus; cpu < snap->cpus + snap->nr_cpus; cpu++) {
+	array_for_each(cpu, snap->cpus, snap->nr_cpus) {
 		struct core_type *type = find_type(&types, folding, cpu);
 		size_t index = apart ? type->nr_groups : find_group(&groups, type, cpu, idle_too);
 

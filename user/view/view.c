@@ -91,7 +91,7 @@ static void print_registers(const struct group *group, const struct cpu_snapshot
 {
 	const struct cpu_snapshot *cpu = group->cpus[0];
 
-	for (const struct pmudbg_reg *reg = cpu->regs; reg < cpu->regs + cpu->nr_regs; reg++) {
+	array_for_each(reg, cpu->regs, cpu->nr_regs) {
 		if (!is_shown(cpu, reg, all) || (above && cpu_reg(above, reg->msr)) ||
 		    !is_common(group, reg, above ? register_moving_bits(reg->msr) : 0))
 			continue;
@@ -142,7 +142,7 @@ void view_sysrq(const struct snapshot *snap)
 {
 	char line[PMUDBG_SYSRQ_LINE_SIZE];
 
-	for (const struct cpu_snapshot *cpu = snap->cpus; cpu < snap->cpus + snap->nr_cpus; cpu++) {
+	array_for_each(cpu, snap->cpus, snap->nr_cpus) {
 		pmudbg_sysrq_title(line, cpu->cpu, &cpu->pmu);
 		puts(line);
 		for (size_t i = 0; i < cpu->nr_regs; i++) {
