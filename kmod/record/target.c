@@ -87,8 +87,13 @@ static int add_event(struct pmudbg_session *session, struct target *target,
 		return PTR_ERR(event);
 	target->events[target->count++] = event;
 
-	/* Kprobes and the like have a type of their own choosing, which only now shows. */
-	return is_software_event(event) && attr->type != PERF_TYPE_SOFTWARE ? -EPROTOTYPE : 0;
+	/*
+	 * Kprobes and the like have a type of their own choosing, which only now
+	 * shows. is_software_event() would miss them: 6.1 marks no kernel counter so.
+	 */
+	if (event->pmu->task_ctx_nr == perf_sw_context && attr->type != PERF_TYPE_SOFTWARE)
+		return -EPROTOTYPE;
+	return 0;
 }
 
 /* -ENOENT for a CPU none of whose PMUs has the event. */
