@@ -42,6 +42,11 @@ static const char *open_module(struct image *image, Dwfl_Module **module)
 	fd = open(image->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	if (fd < 0)
 		return strerror(errno);
+	/* It may have been replaced in between. */
+	if (fstat(fd, &status) || !S_ISREG(status.st_mode)) {
+		close(fd);
+		return "not a regular file";
+	}
 
 	image->dwfl = must(dwfl_begin(&callbacks));
 	*module = dwfl_report_elf(image->dwfl, image->path, image->path, fd, 0, true);
