@@ -9,15 +9,20 @@
 static struct module module;
 static struct record_options options;
 
-static struct nlmsghdr *begin(u32 type, u64 config)
+static struct nlmsghdr *begin_with(u32 type, u16 member, u64 value)
 {
 	struct nlmsghdr *request = module_request(&module, PMUDBG_CMD_RECORD_START, 0);
 	struct nlattr *nest = mnl_attr_nest_start(request, PMUDBG_A_ENCODING);
 
 	mnl_attr_put_u32(request, PMUDBG_A_ENCODING_TYPE, type);
-	mnl_attr_put_u64(request, PMUDBG_A_ENCODING_CONFIG, config);
+	mnl_attr_put_u64(request, member, value);
 	mnl_attr_nest_end(request, nest);
 	return request;
+}
+
+static struct nlmsghdr *begin(u32 type, u64 config)
+{
+	return begin_with(type, PMUDBG_A_ENCODING_CONFIG, config);
 }
 
 static struct nlmsghdr *begin_clock(void)
@@ -142,15 +147,10 @@ TEST(a_kprobe_is_refused)
 {
 	char *type = read_first_line("/sys/bus/event_source/devices/kprobe/type");
 	struct nlmsghdr *request;
-	struct nlattr *nest;
 
 	CONNECT();
 	SKIP_UNLESS(type, "needs kprobes");
-	request = module_request(&module, PMUDBG_CMD_RECORD_START, 0);
-	nest = mnl_attr_nest_start(request, PMUDBG_A_ENCODING);
-	mnl_attr_put_u32(request, PMUDBG_A_ENCODING_TYPE, atoi(type));
-	mnl_attr_put_u64(request, PMUDBG_A_ENCODING_CONFIG1, (size_t)"kernel_clone");
-	mnl_attr_nest_end(request, nest);
+	request = begin_with(atoi(type), PMUDBG_A_ENCODING_CONFIG1, (size_t)"kernel_clone");
 	mnl_attr_put_u64(request, PMUDBG_A_PERIOD, 1);
 	EXPECT_REFUSAL(EPROTOTYPE, "probes");
 	EXPECT_STREQ("", shell("cat /sys/kernel/debug/kprobes/list").out);
