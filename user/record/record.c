@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "core/signals.h"
+#include "core/workload.h"
 #include "record/cgroup.h"
 #include "record/output.h"
 #include "record/report.h"
-#include "record/signals.h"
-#include "record/workload.h"
 
 #define BATCH_SIZE	(128 << 10)
 /* The longest that a sample waits, when there are too few to wake the tool. */
@@ -162,8 +162,12 @@ static int run(struct cli *cli)
 
 	/* Whole lines, since the command and the next in a pipeline write there too. */
 	setlinebuf(stderr);
-	err = options_parse(&r->options, cli) ?: workload_prepare(&r->workload, &r->options) ?:
-	      record(r);
+	err = options_parse(&r->options, cli);
+	if (!err)
+		err = workload_prepare(&r->workload, r->options.command, r->options.pids,
+				       r->options.pid_count);
+	if (!err)
+		err = record(r);
 
 	module_close(&r->module);
 	workload_end(&r->workload);

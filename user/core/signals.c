@@ -2,7 +2,7 @@
 #include <signal.h>
 #include <time.h>
 
-#include "record/signals.h"
+#include "core/signals.h"
 
 /* timeout(1) sends its signal twice at once, and that is no sign of impatience. */
 #define PATIENCE_SECONDS	2

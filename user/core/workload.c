@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "record/workload.h"
+#include "core/workload.h"
 
 /* A command that ignores SIGTERM for so long is left running. */
 #define TERMINATION_MS	1000
@@ -78,15 +78,15 @@ static void raise_file_limit(void)
 	}
 }
 
-int workload_prepare(struct workload *workload, const struct record_options *options)
+int workload_prepare(struct workload *workload, char **command, const int *pids, size_t pid_count)
 {
 	*workload = (struct workload){ .gate = -1 };
-	if (options->command && fork_command(workload, options->command))
+	if (command && fork_command(workload, command))
 		return -1;
 	raise_file_limit();
 
-	for (size_t i = 0; i < options->pid_count; i++)
-		if (watch(workload, options->pids[i]))
+	for (size_t i = 0; i < pid_count; i++)
+		if (watch(workload, pids[i]))
 			return -1;
 	if (!workload->child)
 		return 0;

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The processes whose end ends the session: the command, or else those of -p. */
-#ifndef PMUDBG_RECORD_WORKLOAD_H
-#define PMUDBG_RECORD_WORKLOAD_H
+/* The processes whose end ends the session: a command, or else processes that already run. */
+#ifndef PMUDBG_WORKLOAD_H
+#define PMUDBG_WORKLOAD_H
 
-#include "record/options.h"
+#include <linux/pmudbg.h>
+
+#include "core/util.h"
 
 struct workload {
 	const char *name;	/* of the command */
@@ -15,10 +17,10 @@ struct workload {
 };
 
 /*
- * Forks the command, which then waits, so that it holds nothing that is opened later.
- * Reports its own failure. Call workload_end() whatever happened.
+ * Forks @command, if it is not NULL. The child then waits, so that it holds nothing that is
+ * opened later. Reports its own failure. Call workload_end() whatever happened.
  */
-int workload_prepare(struct workload *workload, const struct record_options *options);
+int workload_prepare(struct workload *workload, char **command, const int *pids, size_t pid_count);
 /* Lets the command exec, and reports if it cannot. */
 int workload_start(struct workload *workload);
 
@@ -30,4 +32,4 @@ bool workload_exited(struct workload *workload);
 /* Terminates a command that is still running, or says how it failed. */
 void workload_end(struct workload *workload);
 
-#endif /* PMUDBG_RECORD_WORKLOAD_H */
+#endif /* PMUDBG_WORKLOAD_H */
