@@ -5,7 +5,7 @@
 
 #include "core/cli.h"
 #include "core/cpulist.h"
-#include "record/event.h"
+#include "evsel/event.h"
 #include "record/filter.h"
 
 enum record_format {

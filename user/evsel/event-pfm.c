@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/event.h"
+#include "evsel/event.h"
 
 /* After linux/perf_event.h, or it brings its own copy. */
 #include <perfmon/pfmlib_perf_event.h>

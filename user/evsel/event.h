@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The argument of -e, turned into what the module needs. */
-#ifndef PMUDBG_RECORD_EVENT_H
-#define PMUDBG_RECORD_EVENT_H
+#ifndef PMUDBG_EVSEL_EVENT_H
+#define PMUDBG_EVSEL_EVENT_H
 
 #include <linux/perf_event.h>
 #include <linux/pmudbg.h>
@@ -42,4 +42,4 @@ bool event_name_generic(const char *name, struct encoding *encoding);
  */
 const char *event_name_pfm(const char *name, struct event *event, bool *any_core);
 
-#endif /* PMUDBG_RECORD_EVENT_H */
+#endif /* PMUDBG_EVSEL_EVENT_H */

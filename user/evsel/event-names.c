@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <strings.h>
 
-#include "record/event.h"
+#include "evsel/event.h"
 
 static const struct {
 	const char *name;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf's event syntax: NAME[:MODIFIERS] and PMU/TERMS/[MODIFIERS]. */
 #include "lib/sample-filter.h"
-#include "record/event.h"
+#include "evsel/event.h"
 #include "system/sysfs.h"
 
 #define MODIFIERS	"ukhIGHpPD"
