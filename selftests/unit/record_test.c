@@ -86,33 +86,6 @@ TEST(any_comm_stays_text_in_json)
 	shell_free(&result);
 }
 
-TEST(a_line_takes_nothing_stale_from_the_one_before)
-{
-	static const u64 times[] = { 5, 9999999, 10000000, 10000007, 19999999, 20000000, 99999999,
-				     100000000, 100000001, 100000002, 100000003 };
-	struct pmudbg_sample sample = { .size = sizeof(sample) };
-	struct shell_result result;
-	struct output output;
-
-	options.format = FORMAT_JSON;
-	ASSERT_EQ(0, output_open(&output, &options, &tracker));
-	for (size_t i = 0; i < ARRAY_SIZE(times); i++) {
-		sample.time = times[i];
-		sample.period = i < 9 ? 7 : 1000;
-		sample.cpu = i < 10 ? 0 : 12;
-		output_sample(&output, &sample);
-	}
-	ASSERT_EQ(0, output_close(&output, &(struct session_status){}));
-
-	result = shell("cat out");
-	for (size_t i = 0; i < ARRAY_SIZE(times); i++) {
-		EXPECT_EQ(times[i], number_at(result.lines, "/%zu/time", i));
-		EXPECT_EQ(i < 9 ? 7U : 1000U, number_at(result.lines, "/%zu/period", i));
-		EXPECT_EQ(i < 10 ? 0U : 12U, number_at(result.lines, "/%zu/cpu", i));
-	}
-	shell_free(&result);
-}
-
 TEST(the_ranking_survives_the_growth_of_its_table)
 {
 	struct tally hot = {};

@@ -108,20 +108,26 @@ TEST(numbers_are_written_as_by_printf)
 TEST(any_symbol_stays_text_in_json)
 {
 	struct image *image = image_new("file");
-	struct json_object *array = json_object_new_array(), *object;
+	struct json_object *object;
 	char quotes[2 * SYMBOL_NAME_MAX] = "";
+	FILE *file = fopen("branch.json", "w");
+	struct json json;
 
 	memset(quotes, '"', sizeof(quotes) - 1);
 	symtab_add(&image->symtab, 0x10, 0x20, "a\"\033[2J\xff");
 	symtab_add(&image->symtab, 0x20, 0x30, quotes);
 	symtab_sort(&image->symtab);
 	image->has_symtab = true;
-	object = json_add_branch(array, &(struct pmudbg_branch){ .flags = ~0U },
-				 (struct place){ image, 0x11 }, (struct place){ image, 0x20 });
+	json_begin(&json, file, JSON_LINE);
+	json_add_branch(&json, &(struct pmudbg_branch){ .flags = ~0U },
+			(struct place){ image, 0x11 }, (struct place){ image, 0x20 });
+	json_end(&json);
+	fclose(file);
+	object = json_object_from_file("branch.json");
 	EXPECT_STREQ("a\"\\x1b[2J\\xff", text_at(object, "/from_symbol"));
 	EXPECT_EQ(1, number_at(object, "/from_offset"));
 	EXPECT_EQ(SYMBOL_NAME_MAX, strlen(text_at(object, "/to_symbol")));
-	json_object_put(array);
+	json_object_put(object);
 	image_free(image);
 }
 

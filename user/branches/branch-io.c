@@ -64,56 +64,34 @@ void branch_print(const struct pmudbg_branch *branch, struct place from, struct 
 	fwrite_unlocked(text, 1, end - text, out);
 }
 
-/* Inlined, so that the keys are copied as the constants that they are. */
-static __always_inline char *put_json_symbol(char *out, struct place place, const char *symbol_key,
-					     const char *offset_key)
+void json_add_symbol(struct json *json, const char *symbol_key, const char *offset_key,
+		     struct place place)
 {
 	const struct symbol *symbol = place_symbol(place);
 
 	if (!symbol)
-		return out;
-	out = stpcpy(out, symbol_key);
-	out = symbol->is_plain ? mempcpy(out, symbol->name, symbol->length) :
-				 put_json_name(out, symbol->name);
-	out = put_hex(stpcpy(out, offset_key), place.address - symbol->start);
-	return put_literal(out, "\"");
+		return;
+	json_add_text(json, symbol_key, symbol->name);
+	json_add_hex(json, offset_key, place.address - symbol->start);
 }
 
-static char *put_json(char *out, const struct pmudbg_branch *branch, struct place from,
-		      struct place to)
+void json_add_branch(struct json *json, const struct pmudbg_branch *branch, struct place from,
+		     struct place to)
 {
-	out = put_hex(put_literal(out, "{\"from\":\""), branch->from);
-	out = put_hex(put_literal(out, "\",\"to\":\""), branch->to);
-	out = stpcpy(put_literal(out, "\",\"type\":\""), pmudbg_branch_type_name(branch->type));
+	json_add_hex(json, "from", branch->from);
+	json_add_hex(json, "to", branch->to);
+	json_add_text(json, "type", pmudbg_branch_type_name(branch->type));
 	if (branch->hw_type)
-		out = stpcpy(put_literal(out, "\",\"hw_type\":\""),
-			     pmudbg_branch_type_name(branch->hw_type));
-	out = put_literal(out, "\"");
+		json_add_text(json, "hw_type", pmudbg_branch_type_name(branch->hw_type));
 	if (branch->cycles)
-		out = put_decimal(put_literal(out, ",\"cycles\":"), branch->cycles);
-	if (branch->flags)
-		out = put_literal(put_flags(out, branch->flags, ",\"flags\":[\"", "\",\""), "\"]");
-	out = put_json_symbol(out, from, ",\"from_symbol\":\"", "\",\"from_offset\":\"");
-	out = put_json_symbol(out, to, ",\"to_symbol\":\"", "\",\"to_offset\":\"");
-	return put_literal(out, "}");
-}
-
-void branch_print_json(const struct pmudbg_branch *branch, struct place from, struct place to,
-		       FILE *out)
-{
-	char text[RECORD_TEXT_MAX];
-
-	fwrite_unlocked(text, 1, put_json(text, branch, from, to) - text, out);
-}
-
-struct json_object *json_add_branch(struct json_object *parent, const struct pmudbg_branch *branch,
-				    struct place from, struct place to)
-{
-	struct json_object *object;
-	char text[RECORD_TEXT_MAX];
-
-	*put_json(text, branch, from, to) = '\0';
-	object = must(json_tokener_parse(text));
-	json_add(parent, NULL, object);
-	return object;
+		json_add_int(json, "cycles", branch->cycles);
+	if (branch->flags) {
+		json_open_array(json, "flags");
+		for (u32 left = branch->flags; left; left &= left - 1)
+			json_add_text(json, NULL,
+				      pmudbg_branch_flag_name(__builtin_ctz(left)) ?: "unknown");
+		json_close(json);
+	}
+	json_add_symbol(json, "from_symbol", "from_offset", from);
+	json_add_symbol(json, "to_symbol", "to_offset", to);
 }

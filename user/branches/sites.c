@@ -119,48 +119,46 @@ void sites_print(const struct tally *sites, size_t limit, FILE *out)
 	ranking_free(&ranking);
 }
 
-static struct json_object *add_entry(struct json_object *array, const char *address_key,
-				     struct place place, u64 count, u64 total)
+static void open_entry(struct json *json, const char *address_key, struct place place, u64 count,
+		       u64 total)
 {
-	struct json_object *entry = json_add_object(array, NULL);
 	const struct symbol *symbol = place_symbol(place);
-	double share = (double)count / total;
-	char share_text[16];
 
-	json_add_hex(entry, address_key, place.address);
-	json_add_text(entry, "file", place.image ? place.image->path : NULL);
-	json_add_text(entry, "symbol", symbol ? symbol->name : NULL);
+	json_open_object(json, NULL);
+	json_add_hex(json, address_key, place.address);
+	json_add_text(json, "file", place.image ? place.image->path : NULL);
+	json_add_text(json, "symbol", symbol ? symbol->name : NULL);
 	if (symbol)
-		json_add_hex(entry, "offset", place.address - symbol->start);
-	json_take_text(entry, "source", place_source(place));
-	json_add_int(entry, "count", count);
-	snprintf(share_text, sizeof(share_text), "%.6g", share);
-	json_add(entry, "share", must(json_object_new_double_s(share, share_text)));
-	return entry;
+		json_add_hex(json, "offset", place.address - symbol->start);
+	json_take_text(json, "source", place_source(place));
+	json_add_int(json, "count", count);
+	json_add_double(json, "share", (double)count / total);
 }
 
-static void add_site(struct json_object *array, const struct site *site, u64 total, size_t limit)
+static void add_site(struct json *json, const struct site *site, u64 total, size_t limit)
 {
-	struct json_object *entry, *targets;
-
-	entry = add_entry(array, "from", site->targets->from, site->count, total);
-	json_add_int(entry, "mispredicted", site->mispredicted);
-	json_add_text(entry, "type", pmudbg_branch_type_name(site->targets->type));
-	targets = json_add_array(entry, "targets");
+	open_entry(json, "from", site->targets->from, site->count, total);
+	json_add_int(json, "mispredicted", site->mispredicted);
+	json_add_text(json, "type", pmudbg_branch_type_name(site->targets->type));
+	json_open_array(json, "targets");
 	for (size_t i = 0; i < shown(site->target_count, limit); i++) {
 		const struct edge *edge = &site->targets[i];
 
-		entry = add_entry(targets, "to", edge->to, edge->count, site->count);
-		json_add_int(entry, "mispredicted", edge->mispredicted);
+		open_entry(json, "to", edge->to, edge->count, site->count);
+		json_add_int(json, "mispredicted", edge->mispredicted);
+		json_close(json);
 	}
+	json_close(json);
+	json_close(json);
 }
 
-void sites_json(const struct tally *sites, size_t limit, struct json_object *parent)
+void sites_json(const struct tally *sites, size_t limit, struct json *json)
 {
-	struct json_object *array = json_add_array(parent, "sites");
 	struct ranking ranking = rank(sites);
 
+	json_open_array(json, "sites");
 	for (size_t i = 0; i < shown(ranking.count, limit); i++)
-		add_site(array, &ranking.sites[i], sites->total, limit);
+		add_site(json, &ranking.sites[i], sites->total, limit);
+	json_close(json);
 	ranking_free(&ranking);
 }

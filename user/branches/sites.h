@@ -12,7 +12,7 @@ void sites_add(struct tally *sites, const struct pmudbg_branch *branch, struct p
 
 /* Each shows the first @limit sites and as many targets of each; 0 is no limit. */
 void sites_print(const struct tally *sites, size_t limit, FILE *out);
-/* Adds the array "sites" to the object @parent. */
-void sites_json(const struct tally *sites, size_t limit, struct json_object *parent);
+/* Adds the array "sites". */
+void sites_json(const struct tally *sites, size_t limit, struct json *json);
 
 #endif /* PMUDBG_SITES_H */

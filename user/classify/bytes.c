@@ -37,14 +37,15 @@ static const char *parse_bytes(const char *text, struct instruction *insn)
 
 static void print_json(const struct instruction *insn, const char *type, FILE *out)
 {
-	struct json_object *object = must(json_object_new_object());
 	char hex[2 * PMUDBG_INSN_MAX + 1] = "";
+	struct json json;
 
 	for (size_t i = 0; i < insn->size; i++)
 		sprintf(hex + 2 * i, "%02x", insn->bytes[i]);
-	json_add_text(object, "bytes", hex);
-	json_add_text(object, "type", type);
-	json_print_line(object, out);
+	json_begin(&json, out, JSON_LINE);
+	json_add_text(&json, "bytes", hex);
+	json_add_text(&json, "type", type);
+	json_end(&json);
 }
 
 int classify_bytes(const struct classify_options *options, struct lines *in, FILE *out)

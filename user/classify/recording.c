@@ -50,8 +50,11 @@ static void put_record(struct recording *recording, const struct placed_branch *
 	if (recording->options->summary) {
 		sites_add(&recording->sites, &record->branch, record->from, record->to);
 	} else if (recording->options->json) {
-		branch_print_json(&record->branch, record->from, record->to, recording->out);
-		putc_unlocked('\n', recording->out);
+		struct json json;
+
+		json_begin(&json, recording->out, JSON_LINE);
+		json_add_branch(&json, &record->branch, record->from, record->to);
+		json_end(&json);
 	} else {
 		branch_print(&record->branch, record->from, record->to, recording->out);
 	}
@@ -128,7 +131,7 @@ static int read_lines(struct recording *recording, struct lines *in)
 static void print_summary(const struct recording *recording)
 {
 	char filter[PMUDBG_FILTER_TEXT_MAX];
-	struct json_object *root;
+	struct json json;
 
 	pmudbg_filter_format(recording->options->filter, filter);
 	if (!recording->options->json) {
@@ -138,13 +141,13 @@ static void print_summary(const struct recording *recording)
 		return;
 	}
 
-	root = must(json_object_new_object());
-	json_add_text(root, "filter", filter);
-	json_add_int(root, "records", recording->records);
-	json_add_int(root, "matched", recording->sites.total);
-	json_add_int(root, "unknown", recording->untyped);
-	sites_json(&recording->sites, 0, root);
-	json_print(root, recording->out);
+	json_begin(&json, recording->out, JSON_PRETTY);
+	json_add_text(&json, "filter", filter);
+	json_add_int(&json, "records", recording->records);
+	json_add_int(&json, "matched", recording->sites.total);
+	json_add_int(&json, "unknown", recording->untyped);
+	sites_json(&recording->sites, 0, &json);
+	json_end(&json);
 }
 
 static int run(struct recording *recording, struct lines *in)

@@ -1,85 +1,199 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <assert.h>
+#include <math.h>
+
 #include "core/json.h"
+#include "core/put.h"
 #include "core/term.h"
 
-void json_add(struct json_object *parent, const char *key, struct json_object *value)
-{
-	int err = key ? json_object_object_add_ex(parent, key, value, JSON_C_OBJECT_KEY_IS_CONSTANT) :
-			json_object_array_add(parent, value);
+#define KEY_MAX		64
+/* An indent, a key and any value but a string. */
+#define MEMBER_MAX	(2 * JSON_MAX_DEPTH + KEY_MAX + 64)
 
-	must(err ? NULL : parent);
+void json_flush(struct json *json)
+{
+	fwrite_unlocked(json->text, 1, json->end - json->text, json->out);
+	json->end = json->text;
 }
 
-struct json_object *json_add_object(struct json_object *parent, const char *key)
+static char *reserve(struct json *json)
 {
-	struct json_object *object = must(json_object_new_object());
-
-	json_add(parent, key, object);
-	return object;
+	if (json->end > json->text + sizeof(json->text) - MEMBER_MAX)
+		json_flush(json);
+	return json->end;
 }
 
-struct json_object *json_add_array(struct json_object *parent, const char *key)
+static char *put_break(const struct json *json, char *out, size_t depth)
 {
-	struct json_object *array = must(json_object_new_array());
-
-	json_add(parent, key, array);
-	return array;
+	*out++ = json->folded ? ' ' : '\n';
+	if (json->folded)
+		return out;
+	memset(out, ' ', 2 * depth);
+	return out + 2 * depth;
 }
 
-void json_add_bool(struct json_object *parent, const char *key, bool value)
+/* Returns where the value goes. */
+static char *start_member(struct json *json, const char *key)
 {
-	json_add(parent, key, must(json_object_new_boolean(value)));
+	bool pretty = json->layout == JSON_PRETTY;
+	char *out = reserve(json);
+
+	if (!json->empty)
+		*out++ = ',';
+	json->empty = false;
+	if (pretty)
+		out = put_break(json, out, json->depth);
+	if (!key)
+		return out;
+
+	*out++ = '"';
+	out = put_literal(mempcpy(out, key, strnlen(key, KEY_MAX)), "\":");
+	if (pretty)
+		*out++ = ' ';
+	return out;
 }
 
-void json_add_int(struct json_object *parent, const char *key, s64 value)
+static void push(struct json *json, char *out, const char *brackets)
 {
-	json_add(parent, key, must(json_object_new_int64(value)));
+	assert(json->depth < JSON_MAX_DEPTH);
+	*out = brackets[0];
+	json->end = out + 1;
+	json->closers[json->depth++] = brackets[1];
+	json->empty = true;
 }
 
-void json_add_hex(struct json_object *parent, const char *key, u64 value)
+void json_open_object(struct json *json, const char *key)
 {
-	char text[sizeof("0x") + 16];
-
-	snprintf(text, sizeof(text), "0x%llx", value);
-	json_add(parent, key, must(json_object_new_string(text)));
+	push(json, start_member(json, key), "{}");
 }
 
-void json_add_text(struct json_object *parent, const char *key, const char *text)
+void json_open_array(struct json *json, const char *key)
 {
-	char *safe = text ? printable(text) : NULL;
+	push(json, start_member(json, key), "[]");
+}
 
-	json_add(parent, key, safe ? must(json_object_new_string(safe)) : NULL);
+void json_one_line(struct json *json)
+{
+	if (!json->folded)
+		json->folded = json->depth;
+}
+
+void json_close(struct json *json)
+{
+	char *out = reserve(json);
+
+	assert(json->depth);
+	if (json->layout == JSON_PRETTY && !json->empty)
+		out = put_break(json, out, json->depth - 1);
+	if (json->folded == json->depth)
+		json->folded = 0;
+	*out = json->closers[--json->depth];
+	json->end = out + 1;
+	json->empty = false;
+}
+
+void json_begin(struct json *json, FILE *out, enum json_layout layout)
+{
+	json->out = out;
+	json->layout = layout;
+	json->depth = 0;
+	json->folded = 0;
+	push(json, json->text, "{}");
+}
+
+void json_end(struct json *json)
+{
+	json_close(json);
+	assert(!json->depth);
+	*json->end++ = '\n';
+	json_flush(json);
+}
+
+void json_add_null(struct json *json, const char *key)
+{
+	json->end = put_literal(start_member(json, key), "null");
+}
+
+void json_add_bool(struct json *json, const char *key, bool value)
+{
+	json->end = stpcpy(start_member(json, key), value ? "true" : "false");
+}
+
+void json_add_int(struct json *json, const char *key, s64 value)
+{
+	char *out = start_member(json, key);
+
+	if (value < 0)
+		*out++ = '-';
+	json->end = put_decimal(out, value < 0 ? -(u64)value : (u64)value);
+}
+
+void json_add_double(struct json *json, const char *key, double value)
+{
+	char *out;
+
+	if (!isfinite(value)) {
+		json_add_null(json, key);
+		return;
+	}
+	out = start_member(json, key);
+	json->end = out + sprintf(out, "%.6g", value);
+}
+
+void json_add_hex(struct json *json, const char *key, u64 value)
+{
+	char *out = put_literal(start_member(json, key), "\"");
+
+	json->end = put_literal(put_hex(out, value), "\"");
+}
+
+static bool is_plain(char c)
+{
+	return c >= ' ' && c <= '~' && c != '"' && c != '\\';
+}
+
+static void add_escaped(struct json *json, const char *text)
+{
+	char *safe = printable(text);
+
+	for (const char *c = safe; *c; c++) {
+		reserve(json);
+		if (*c == '"' || *c == '\\')
+			*json->end++ = '\\';
+		*json->end++ = *c;
+	}
 	free(safe);
 }
 
-void json_take_text(struct json_object *parent, const char *key, char *text)
+void json_add_text(struct json *json, const char *key, const char *text)
 {
-	json_add_text(parent, key, text);
+	const char *limit = json->text + sizeof(json->text) - 1;
+	char *out;
+
+	if (!text) {
+		json_add_null(json, key);
+		return;
+	}
+	out = put_literal(start_member(json, key), "\"");
+	while (is_plain(*text) && out < limit)
+		*out++ = *text++;
+	json->end = out;
+	if (*text)
+		add_escaped(json, text);
+	*json->end++ = '"';
+}
+
+void json_take_text(struct json *json, const char *key, char *text)
+{
+	json_add_text(json, key, text);
 	free(text);
 }
 
-void json_add_cpus(struct json_object *parent, const char *key, const struct cpulist *cpus)
+void json_add_cpus(struct json *json, const char *key, const struct cpulist *cpus)
 {
-	struct json_object *array = json_add_array(parent, key);
-
+	json_open_array(json, key);
+	json_one_line(json);
 	cpulist_for_each(cpu, cpus)
-		json_add_int(array, NULL, cpu);
-}
-
-static void print_and_free(struct json_object *value, int flags, FILE *out)
-{
-	flags |= JSON_C_TO_STRING_NOSLASHESCAPE;
-	fputs(must((void *)json_object_to_json_string_ext(value, flags)), out);
-	fputc('\n', out);
-	json_object_put(value);
-}
-
-void json_print(struct json_object *value, FILE *out)
-{
-	print_and_free(value, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED, out);
-}
-
-void json_print_line(struct json_object *value, FILE *out)
-{
-	print_and_free(value, JSON_C_TO_STRING_PLAIN, out);
+		json_add_int(json, NULL, cpu);
+	json_close(json);
 }

@@ -49,15 +49,4 @@ static inline char *put_decimal(char *out, u64 value)
 	return end;
 }
 
-/* The inside of a JSON string, from text that has been through printable(). It may double. */
-static inline char *put_json_name(char *out, const char *name)
-{
-	for (; *name; name++) {
-		if (*name == '"' || *name == '\\')
-			*out++ = '\\';
-		*out++ = *name;
-	}
-	return out;
-}
-
 #endif /* PMUDBG_PUT_H */

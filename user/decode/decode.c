@@ -23,7 +23,13 @@ struct decoder {
 	unsigned int view;
 	bool started;
 	struct saved_writer writer;
-	struct json_object *extra, *messages;
+	/* The JSON lists the messages after the CPUs. */
+	struct held_message {
+		size_t index;
+		enum message_kind kind;
+		char *meaning;
+	} *messages;
+	size_t nr_messages;
 };
 
 static void print_register(const struct cpu_snapshot *cpu)
@@ -66,28 +72,35 @@ static void print_text(const struct decoder *decoder, const struct snapshot *sna
 	free(meaning);
 }
 
-static void add_message(struct decoder *decoder, const struct cpu_snapshot *cpu,
-			enum message_kind message)
-{
-	struct json_object *object = json_add_object(decoder->messages, NULL);
-
-	json_add_int(object, "index", (s64)decoder->writer.written);
-	json_add_text(object, "kind", message_name(message));
-	json_take_text(object, "meaning", message_meaning(message, cpu));
-}
-
 static void print_json(struct decoder *decoder, const struct snapshot *snap,
 		       enum message_kind message)
 {
-	if (!decoder->started) {
+	if (!decoder->started)
 		saved_begin(&decoder->writer, stdout);
-		decoder->extra = must(json_object_new_object());
-		decoder->messages = json_add_array(decoder->extra, "messages");
-	}
-	if (message && json_object_array_length(decoder->messages) < MAX_MESSAGES)
-		add_message(decoder, snap->cpus, message);
+	if (message && decoder->nr_messages < MAX_MESSAGES)
+		*array_push(decoder->messages, decoder->nr_messages) = (struct held_message){
+			decoder->writer.written, message, message_meaning(message, snap->cpus)
+		};
 	for (size_t i = 0; i < snap->nr_cpus; i++)
 		saved_add_cpu(&decoder->writer, &snap->cpus[i]);
+}
+
+static void end_json(struct decoder *decoder, const struct snapshot *about)
+{
+	struct json *json = &decoder->writer.json;
+
+	saved_add_about(&decoder->writer, about);
+	json_open_array(json, "messages");
+	array_for_each(message, decoder->messages, decoder->nr_messages) {
+		json_open_object(json, NULL);
+		json_add_int(json, "index", (s64)message->index);
+		json_add_text(json, "kind", message_name(message->kind));
+		json_take_text(json, "meaning", message->meaning);
+		json_close(json);
+	}
+	json_close(json);
+	json_end(json);
+	free(decoder->messages);
 }
 
 static void print_found(void *data, struct snapshot *snap, enum message_kind message)
@@ -158,7 +171,7 @@ static int run_decode(struct cli *cli)
 	err = cli->argc == 2 ? decode_register(&decoder, &input, cli->argv) :
 			       input_read(&input, cli->argv[0]);
 	if (decoder.started && decoder.json)
-		saved_end(&decoder.writer, &input.about, decoder.extra);
+		end_json(&decoder, &input.about);
 	else if (decoder.started)
 		print_assumptions(&input.about);
 	snapshot_free(&input.about);

@@ -92,18 +92,20 @@ static int choose_cpus(struct snapshot snaps[SIDES], const struct cpulist *chose
 	return 0;
 }
 
-/* A change at a time, so that their number does not matter. */
 static void print_json(const struct changes *changes)
 {
-	puts("{\"changes\":[");
-	for (size_t i = 0; i < changes->count; i++) {
-		struct json_object *object = must(json_object_new_object());
+	struct json json;
 
-		json_add_change(object, &changes->list[i]);
-		putchar(i ? ',' : ' ');
-		json_print_line(object, stdout);
+	json_begin(&json, stdout, JSON_PRETTY);
+	json_open_array(&json, "changes");
+	for (size_t i = 0; i < changes->count; i++) {
+		json_open_object(&json, NULL);
+		json_one_line(&json);
+		json_add_change(&json, &changes->list[i]);
+		json_close(&json);
 	}
-	puts("]}");
+	json_close(&json);
+	json_end(&json);
 }
 
 static int parse_options(struct cli *cli, struct request *request)

@@ -56,33 +56,37 @@ static void print_text(const struct findings *findings, const struct snapshot *a
 	print_assumptions(about);
 }
 
-static void add_finding(struct json_object *list, const struct finding *finding)
+static void add_finding(struct json *json, const struct finding *finding)
 {
-	struct json_object *object = json_add_object(list, NULL);
 	char *evidence = NULL;
 
-	json_add_text(object, "id", finding->id);
-	json_add_text(object, "severity", severity_name(finding->severity));
-	json_add_bool(object, "suspected", finding->suspected);
-	json_add_cpus(object, "cpus", &finding->cpus);
-	json_add_text(object, "message", finding->message);
+	json_open_object(json, NULL);
+	json_add_text(json, "id", finding->id);
+	json_add_text(json, "severity", severity_name(finding->severity));
+	json_add_bool(json, "suspected", finding->suspected);
+	json_add_cpus(json, "cpus", &finding->cpus);
+	json_add_text(json, "message", finding->message);
 	for (size_t i = 0; i < finding->nr_evidence; i++)
 		list_append(&evidence, "; ", finding->evidence[i]);
-	json_take_text(object, "evidence", evidence);
-	json_add_text(object, "fix", finding->fix);
+	json_take_text(json, "evidence", evidence);
+	json_add_text(json, "fix", finding->fix);
+	json_close(json);
 }
 
 static void print_json(const struct findings *findings, const struct snapshot *about)
 {
-	struct json_object *root = must(json_object_new_object());
-	struct json_object *list = json_add_array(root, "findings");
+	struct json json;
 
+	json_begin(&json, stdout, JSON_PRETTY);
+	json_open_array(&json, "findings");
 	for (size_t i = 0; i < findings->count; i++)
-		add_finding(list, &findings->list[i]);
-	list = json_add_array(root, "assumptions");
+		add_finding(&json, &findings->list[i]);
+	json_close(&json);
+	json_open_array(&json, "assumptions");
 	for (size_t i = 0; i < about->nr_assumptions; i++)
-		json_add_text(list, NULL, about->assumptions[i]);
-	json_print(root, stdout);
+		json_add_text(&json, NULL, about->assumptions[i]);
+	json_close(&json);
+	json_end(&json);
 }
 
 static void examine_found(void *findings, struct snapshot *snap, enum message_kind message)

@@ -23,11 +23,12 @@ static void print_changes(const struct snapshot *before, const struct snapshot *
 	if (!json)
 		changes_print(&changes, time);
 	for (size_t i = 0; json && i < changes.count; i++) {
-		struct json_object *object = must(json_object_new_object());
+		struct json line;
 
-		json_add_text(object, "time", time);
-		json_add_change(object, &changes.list[i]);
-		json_print_line(object, stdout);
+		json_begin(&line, stdout, JSON_LINE);
+		json_add_text(&line, "time", time);
+		json_add_change(&line, &changes.list[i]);
+		json_end(&line);
 	}
 	free(changes.list);
 }

@@ -3,7 +3,8 @@
 #ifndef PMUDBG_INPUT_EMBEDDED_H
 #define PMUDBG_INPUT_EMBEDDED_H
 
-#include "core/json.h"
+#include <json-c/json.h>
+
 #include "core/lines.h"
 
 /* Starts zeroed. */

@@ -68,30 +68,31 @@ static void print_explanation(const struct explanation *e, const struct cpulist 
 		puts("  software  has nothing left to do");
 }
 
-static void add_words(struct json_object *parent, const char *key, const char *words)
+static void add_words(struct json *json, const char *key, const char *words)
 {
-	struct json_object *list = json_add_array(parent, key);
 	char *copy = xstrdup(words), *rest = NULL;
 
+	json_open_array(json, key);
 	for (char *word = strtok_r(copy, ",", &rest); word; word = strtok_r(NULL, ",", &rest))
-		json_add_text(list, NULL, word);
+		json_add_text(json, NULL, word);
+	json_close(json);
 	free(copy);
 }
 
-static void add_explanation(struct json_object *parent, const struct explanation *e, unsigned int cpu)
+static void add_explanation(struct json *json, const struct explanation *e, unsigned int cpu)
 {
-	struct json_object *object = json_add_object(parent, NULL);
-
-	json_add_int(object, "cpu", cpu);
-	json_add_text(object, "refused", e->refusal);
+	json_open_object(json, NULL);
+	json_add_int(json, "cpu", cpu);
+	json_add_text(json, "refused", e->refusal);
 	if (e->reg.msr)
-		json_add_register(object, "register", e->pmu, &e->reg);
+		json_add_register(json, "register", e->pmu, &e->reg);
 	else
-		json_add(object, "register", NULL);
-	add_words(object, "recorded", e->recorded);
-	add_words(object, "missed", e->missed);
-	add_words(object, "software_drops", e->dropped);
-	add_words(object, "software_applies", e->applied);
+		json_add_null(json, "register");
+	add_words(json, "recorded", e->recorded);
+	add_words(json, "missed", e->missed);
+	add_words(json, "software_drops", e->dropped);
+	add_words(json, "software_applies", e->applied);
+	json_close(json);
 }
 
 static bool same_lbr(const struct pmudbg_pmu_info *a, const struct pmudbg_pmu_info *b)
@@ -116,16 +117,18 @@ static void explain_text(const struct lbr_stacks *all, u64 filter, const char *w
 
 static void explain_json(const struct lbr_stacks *all, u64 filter, const char *words)
 {
-	struct json_object *root = must(json_object_new_object()), *list;
 	struct explanation explanation;
+	struct json json;
 
-	json_add_text(root, "filter", words);
-	list = json_add_array(root, "cpus");
+	json_begin(&json, stdout, JSON_PRETTY);
+	json_add_text(&json, "filter", words);
+	json_open_array(&json, "cpus");
 	for (size_t i = 0; i < all->count; i++) {
 		work_out(&explanation, &all->stacks[i].cpu.pmu, filter);
-		add_explanation(list, &explanation, all->stacks[i].cpu.cpu);
+		add_explanation(&json, &explanation, all->stacks[i].cpu.cpu);
 	}
-	json_print(root, stdout);
+	json_close(&json);
+	json_end(&json);
 }
 
 void explain_filter(const struct lbr_stacks *all, u64 filter, bool json)

@@ -127,41 +127,51 @@ static void print_text(struct spaces *spaces, const struct lbr_stacks *all, u64 
 	}
 }
 
-static void add_stack(struct json_object *parent, struct spaces *spaces, const struct lbr_stack *stack)
+static void add_stack(struct json *json, struct spaces *spaces, const struct lbr_stack *stack)
 {
-	struct json_object *object = json_add_object(parent, NULL), *list;
 	const char *notes[MAX_NOTES + 1];
 
-	json_add_int(object, "cpu", stack->cpu.cpu);
-	json_add_text(object, "state", pmudbg_lbr_state_name(stack->state));
-	json_add_int(object, "depth", stack->cpu.pmu.lbr_depth);
-	json_take_text(object, "hardware_filter", cpu_lbr_filter(&stack->cpu));
-	json_add_bool(object, "records_reader", records_reader(stack));
+	json_open_object(json, NULL);
+	json_add_int(json, "cpu", stack->cpu.cpu);
+	json_add_text(json, "state", pmudbg_lbr_state_name(stack->state));
+	json_add_int(json, "depth", stack->cpu.pmu.lbr_depth);
+	json_take_text(json, "hardware_filter", cpu_lbr_filter(&stack->cpu));
+	json_add_bool(json, "records_reader", records_reader(stack));
 
-	list = json_add_array(object, "notes");
+	json_open_array(json, "notes");
 	find_notes(stack, notes);
 	for (const char **note = notes; *note; note++)
-		json_add_text(list, NULL, *note);
+		json_add_text(json, NULL, *note);
+	json_close(json);
 
-	list = json_add_array(object, "registers");
+	json_open_array(json, "registers");
 	for (size_t i = 0; i < stack->cpu.nr_regs; i++)
-		json_add_register(list, NULL, &stack->cpu.pmu, &stack->cpu.regs[i]);
+		json_add_register(json, NULL, &stack->cpu.pmu, &stack->cpu.regs[i]);
+	json_close(json);
 
-	list = json_add_array(object, "entries");
-	array_for_each(b, stack->entries, stack->nr_entries)
-		json_add_branch(list, b, find_place(spaces, stack, b->from), find_place(spaces, stack, b->to));
+	json_open_array(json, "entries");
+	array_for_each(b, stack->entries, stack->nr_entries) {
+		json_open_object(json, NULL);
+		json_add_branch(json, b, find_place(spaces, stack, b->from),
+				find_place(spaces, stack, b->to));
+		json_close(json);
+	}
+	json_close(json);
+	json_close(json);
 }
 
 static void print_json(struct spaces *spaces, const struct lbr_stacks *all, u64 filter)
 {
-	struct json_object *root = must(json_object_new_object()), *list;
 	char words[PMUDBG_FILTER_TEXT_MAX];
+	struct json json;
 
-	json_add_text(root, "filter", pmudbg_filter_format(filter, words));
-	list = json_add_array(root, "cpus");
+	json_begin(&json, stdout, JSON_PRETTY);
+	json_add_text(&json, "filter", pmudbg_filter_format(filter, words));
+	json_open_array(&json, "cpus");
 	for (size_t i = 0; i < all->count; i++)
-		add_stack(list, spaces, &all->stacks[i]);
-	json_print(root, stdout);
+		add_stack(&json, spaces, &all->stacks[i]);
+	json_close(&json);
+	json_end(&json);
 }
 
 void print_stacks(const struct lbr_stacks *all, u64 filter, bool json)

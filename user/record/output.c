@@ -3,6 +3,7 @@
 #include <stdio_ext.h>
 #include <unistd.h>
 
+#include "branches/branch-io.h"
 #include "branches/brstack.h"
 #include "record/output.h"
 #include "record/report.h"
@@ -81,6 +82,37 @@ static void print_brstack(struct output *output, const struct pmudbg_sample *sam
 	brstack_print_sample(sample->ip, branches, sample->branch_count, output->file);
 }
 
+static void print_json(struct output *output, const struct pmudbg_sample *sample)
+{
+	const struct pmudbg_branch *branch = sample_branches(sample);
+	struct json json;
+
+	json_begin(&json, output->file, JSON_LINE);
+	json_add_text(&json, "record", "sample");
+	json_add_int(&json, "cpu", sample->cpu);
+	json_add_int(&json, "pid", sample->pid);
+	json_add_int(&json, "tid", sample->tid);
+	json_add_text(&json, "comm", sample->comm);
+	json_add_int(&json, "period", (s64)sample->period);
+	json_add_int(&json, "time", (s64)sample->time);
+	json_add_hex(&json, "ip", sample->ip);
+	/* Reading kallsyms would hold up the stream. */
+	if (!pmudbg_is_kernel_address(sample->ip))
+		json_add_symbol(&json, "symbol", "offset", find(output, sample, sample->ip));
+	if (sample->flags & PMUDBG_SAMPLE_F_ADDR)
+		json_add_hex(&json, "addr", sample->addr);
+
+	json_open_array(&json, "branches");
+	for (size_t i = 0; i < sample->branch_count; i++, branch++) {
+		json_open_object(&json, NULL);
+		json_add_branch(&json, branch, find(output, sample, branch->from),
+				find(output, sample, branch->to));
+		json_close(&json);
+	}
+	json_close(&json);
+	json_end(&json);
+}
+
 static void flush(struct output *output)
 {
 	if (!output->error && (fflush(output->file) || ferror(output->file)))
@@ -94,7 +126,7 @@ void output_sample(struct output *output, const struct pmudbg_sample *sample)
 		return;
 	}
 	if (output->options->format == FORMAT_JSON)
-		sample_print_json(&output->json, sample, output->tracker, output->file);
+		print_json(output, sample);
 	else
 		print_brstack(output, sample);
 	if (__fpending(output->file) > BUFFER_SIZE / 2)

@@ -5,8 +5,8 @@
 
 #include "branches/sites.h"
 #include "record/hot.h"
-#include "record/sample-json.h"
 #include "record/session.h"
+#include "record/tracker.h"
 
 struct output {
 	const struct record_options *options;
@@ -17,7 +17,6 @@ struct output {
 
 	struct tally tally;	/* of branches with -j, and else of addresses */
 	struct spaces announced;	/* the mappings that --brstack has printed */
-	struct sample_json json;
 };
 
 /* Those that return a number report their own failure. */

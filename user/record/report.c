@@ -42,31 +42,33 @@ void report_progress(const struct session_status *status)
 void report_json(const struct record_options *options, const struct session_status *status,
 		 FILE *out)
 {
-	struct json_object *summary = must(json_object_new_object()), *clauses;
+	struct json line, *json = &line;
 
-	json_add_text(summary, "record", "summary");
-	json_add_text(summary, "event", options->event.name);
-	json_add_int(summary, "seen", (s64)status->seen);
-	json_add_int(summary, "kept", (s64)status->kept);
-	json_add_int(summary, "filtered", (s64)status->filtered);
-	json_add_int(summary, "lost", (s64)status->lost);
+	json_begin(json, out, JSON_LINE);
+	json_add_text(json, "record", "summary");
+	json_add_text(json, "event", options->event.name);
+	json_add_int(json, "seen", (s64)status->seen);
+	json_add_int(json, "kept", (s64)status->kept);
+	json_add_int(json, "filtered", (s64)status->filtered);
+	json_add_int(json, "lost", (s64)status->lost);
 
-	clauses = json_add_array(summary, "clauses");
+	json_open_array(json, "clauses");
 	for (unsigned int i = 0; i < options->filter.program.clause_count; i++) {
-		struct json_object *clause = json_add_object(clauses, NULL);
-
-		json_take_text(clause, "clause", filter_clause_text(&options->filter, i));
-		json_add_int(clause, "dropped", (s64)status->dropped[i]);
+		json_open_object(json, NULL);
+		json_take_text(json, "clause", filter_clause_text(&options->filter, i));
+		json_add_int(json, "dropped", (s64)status->dropped[i]);
+		json_close(json);
 	}
+	json_close(json);
 
-	json_add_int(summary, "throttled", (s64)status->throttled);
-	json_add_int(summary, "errors", status->errors);
-	json_add_int(summary, "time_enabled", (s64)status->time_enabled);
-	json_add_int(summary, "time_running", (s64)status->time_running);
-	json_add_cpus(summary, "cpus_offlined", &status->left);
-	json_add_cpus(summary, "cpus_joined", &status->joined);
-	json_add_cpus(summary, "cpus_failed", &status->failed);
-	json_print_line(summary, out);
+	json_add_int(json, "throttled", (s64)status->throttled);
+	json_add_int(json, "errors", status->errors);
+	json_add_int(json, "time_enabled", (s64)status->time_enabled);
+	json_add_int(json, "time_running", (s64)status->time_running);
+	json_add_cpus(json, "cpus_offlined", &status->left);
+	json_add_cpus(json, "cpus_joined", &status->joined);
+	json_add_cpus(json, "cpus_failed", &status->failed);
+	json_end(json);
 }
 
 static void notice_cpus(const struct cpulist *cpus, const char *what)

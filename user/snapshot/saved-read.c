@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads the raw facts back. What the writer derived from them is derived afresh. */
+#include <json-c/json.h>
 #include <stdint.h>
 #include <strings.h>
 

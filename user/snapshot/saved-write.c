@@ -5,227 +5,197 @@
 #include "snapshot/pmu-members.h"
 #include "snapshot/saved.h"
 
-static void add_flags(struct json_object *parent, const char *key, const char *const *names, u32 flags)
+/* Each register and each counter has one line, which mail and diff keep readable. */
+static void open_line(struct json *json, const char *key)
 {
-	struct json_object *list = json_add_array(parent, key);
+	json_open_object(json, key);
+	json_one_line(json);
+}
 
+static void add_flags(struct json *json, const char *key, const char *const *names, u32 flags)
+{
+	json_open_array(json, key);
 	for (unsigned int bit = 0; names[bit]; bit++)
 		if (flags & BIT(bit))
-			json_add_text(list, NULL, names[bit]);
+			json_add_text(json, NULL, names[bit]);
+	json_close(json);
 }
 
 /* A newer module's value that has no name here is kept as a number. */
-static void add_enum(struct json_object *parent, const char *key, const char *const *names, u32 value)
+static void add_enum(struct json *json, const char *key, const char *const *names, u32 value)
 {
 	for (u32 i = 0; names[i]; i++) {
 		if (i == value) {
-			json_add_text(parent, key, names[i]);
+			json_add_text(json, key, names[i]);
 			return;
 		}
 	}
-	json_add_int(parent, key, value);
+	json_add_int(json, key, value);
 }
 
-static void add_pmu(struct json_object *parent, const struct pmudbg_pmu_info *pmu)
+static void add_pmu(struct json *json, const struct pmudbg_pmu_info *pmu)
 {
-	struct json_object *object = json_add_object(parent, "pmu");
 	char title[PMUDBG_TITLE_SIZE];
 
 	pmudbg_pmu_title(pmu, title, sizeof(title));
-	json_add_text(object, "description", title);
-	json_add_text(object, "core_type", core_type_name(pmu));
-	json_add_text(object, "vendor", pmu->vendor);
+	open_line(json, "pmu");
+	json_add_text(json, "description", title);
+	json_add_text(json, "core_type", core_type_name(pmu));
+	json_add_text(json, "vendor", pmu->vendor);
 	for (const struct pmu_member *member = pmu_members; member->key; member++) {
 		u32 value = pmu_member_get(pmu, member);
 
 		if (member->style == MEMBER_ENUM)
-			add_enum(object, member->key, member->names, value);
+			add_enum(json, member->key, member->names, value);
 		else if (member->style == MEMBER_FLAGS)
-			add_flags(object, member->key, member->names, value);
+			add_flags(json, member->key, member->names, value);
 		else if (member->style == MEMBER_HEX)
-			json_add_hex(object, member->key, value);
+			json_add_hex(json, member->key, value);
 		else
-			json_add_int(object, member->key, value);
+			json_add_int(json, member->key, value);
 	}
+	json_close(json);
 }
 
-static void add_fields(struct json_object *parent, const struct pmudbg_pmu_info *pmu,
+static void add_fields(struct json *json, const struct pmudbg_pmu_info *pmu,
 		       const struct pmudbg_reg *reg)
 {
-	struct json_object *list = json_add_array(parent, "fields");
 	struct field fields[MAX_FIELDS];
 	size_t count = reg->faulted || !reg->value ? 0 : register_fields(pmu, reg->msr, reg->value, fields);
 
+	json_open_array(json, "fields");
 	for (const struct field *field = fields; field < fields + count; field++) {
-		struct json_object *object;
-
 		if (!field->value)
 			continue;
-		object = json_add_object(list, NULL);
-		json_add_text(object, "name", field->name);
-		json_add_hex(object, "value", field->value);
+		json_open_object(json, NULL);
+		json_add_text(json, "name", field->name);
+		json_add_hex(json, "value", field->value);
 		if (field->absent)
-			json_add_bool(object, "absent", true);
+			json_add_bool(json, "absent", true);
+		json_close(json);
 	}
+	json_close(json);
 }
 
-void json_add_register(struct json_object *parent, const char *key,
+void json_add_register(struct json *json, const char *key,
 		       const struct pmudbg_pmu_info *pmu, const struct pmudbg_reg *reg)
 {
-	struct json_object *object = json_add_object(parent, key);
 	char name[NAME_SIZE];
 
 	register_name(reg->msr, name);
-	json_add_text(object, "name", name);
-	json_add_hex(object, "msr", reg->msr);
+	open_line(json, key);
+	json_add_text(json, "name", name);
+	json_add_hex(json, "msr", reg->msr);
 	if (reg->faulted)
-		json_add(object, "value", NULL);
+		json_add_null(json, "value");
 	else
-		json_add_hex(object, "value", reg->value);
-	add_fields(object, pmu, reg);
+		json_add_hex(json, "value", reg->value);
+	add_fields(json, pmu, reg);
+	json_close(json);
 }
 
-void json_add_owner(struct json_object *parent, const char *key, const struct owner *owner)
+void json_add_owner(struct json *json, const char *key, const struct owner *owner)
 {
-	struct json_object *object = json_add_object(parent, key);
-
-	json_add_text(object, "kind", owner_kind_name(owner->kind));
+	open_line(json, key);
+	json_add_text(json, "kind", owner_kind_name(owner->kind));
 	if (owner->pid)
-		json_add_int(object, "pid", owner->pid);
+		json_add_int(json, "pid", owner->pid);
 	else
-		json_add(object, "pid", NULL);
-	json_add_text(object, "comm", owner->comm);
+		json_add_null(json, "pid");
+	json_add_text(json, "comm", owner->comm);
 	if (owner->handler)
-		json_add_text(object, "handler", owner->handler);
+		json_add_text(json, "handler", owner->handler);
 	if (owner->flags)
-		add_flags(object, "flags", owner_flag_names, owner->flags);
+		add_flags(json, "flags", owner_flag_names, owner->flags);
 	if (owner->period)
-		json_add_hex(object, "period", owner->period);
+		json_add_hex(json, "period", owner->period);
+	json_close(json);
 }
 
-static void add_counter(struct json_object *list, const struct pmudbg_pmu_info *pmu,
+static void add_counter(struct json *json, const struct pmudbg_pmu_info *pmu,
 			const struct counter *c)
 {
-	struct json_object *object = json_add_object(list, NULL);
-
-	json_add_text(object, "name", c->name);
-	json_add_bool(object, "counting", c->state == COUNTER_COUNTING);
-	json_add_text(object, "state", counter_state_name(c->state));
-	json_add_text(object, "event", counter_event_name(pmu, c));
-	json_take_text(object, "terms", c->fixed || !c->config ? NULL : event_terms(pmu, c->config));
-	json_add_bool(object, "user", c->user);
-	json_add_bool(object, "kernel", c->kernel);
-	json_add_bool(object, "interrupt", c->interrupt);
-	json_add_bool(object, "overflowed", c->overflowed);
+	open_line(json, NULL);
+	json_add_text(json, "name", c->name);
+	json_add_bool(json, "counting", c->state == COUNTER_COUNTING);
+	json_add_text(json, "state", counter_state_name(c->state));
+	json_add_text(json, "event", counter_event_name(pmu, c));
+	json_take_text(json, "terms", c->fixed || !c->config ? NULL : event_terms(pmu, c->config));
+	json_add_bool(json, "user", c->user);
+	json_add_bool(json, "kernel", c->kernel);
+	json_add_bool(json, "interrupt", c->interrupt);
+	json_add_bool(json, "overflowed", c->overflowed);
 	if (c->has_value) {
-		json_add_hex(object, "value", c->value);
-		json_add_hex(object, "left", c->left);
+		json_add_hex(json, "value", c->value);
+		json_add_hex(json, "left", c->left);
 	} else {
-		json_add(object, "value", NULL);
-		json_add(object, "left", NULL);
+		json_add_null(json, "value");
+		json_add_null(json, "left");
 	}
-	json_add_owner(object, "owner", c->owner);
+	json_add_owner(json, "owner", c->owner);
+	json_close(json);
 }
 
-static void add_lbr(struct json_object *parent, const struct cpu_snapshot *cpu)
+static void add_lbr(struct json *json, const struct cpu_snapshot *cpu)
 {
-	struct json_object *object = json_add_object(parent, "lbr");
 	enum pmudbg_lbr_state state = cpu_lbr_state(cpu);
 
-	json_add_text(object, "state", lbr_is_known(&cpu->pmu) ? pmudbg_lbr_state_name(state) : "unknown");
-	json_take_text(object, "filter", state >= PMUDBG_LBR_STATE_RECORDING ? cpu_lbr_filter(cpu) : NULL);
-	json_add_owner(object, "owner", cpu_owner(cpu, PMUDBG_SLOT_LBR));
-}
-
-static struct json_object *cpu_json(const struct cpu_snapshot *cpu)
-{
-	struct json_object *object = must(json_object_new_object()), *list;
-	struct counter counters[MAX_COUNTERS];
-	size_t count = cpu_counters(cpu, counters);
-
-	json_add_int(object, "cpu", cpu->cpu);
-	add_pmu(object, &cpu->pmu);
-	list = json_add_array(object, "registers");
-	for (size_t i = 0; i < cpu->nr_regs; i++)
-		json_add_register(list, NULL, &cpu->pmu, &cpu->regs[i]);
-	list = json_add_array(object, "counters");
-	for (size_t i = 0; i < count; i++)
-		add_counter(list, &cpu->pmu, &counters[i]);
-	add_lbr(object, cpu);
-
-	if (cpu->has_active)
-		json_add_hex(object, "active", cpu->active);
-	if (cpu->in_handler)
-		json_add_bool(object, "in_handler", true);
-	return object;
-}
-
-/* Starts a line for @value and prints it there, whole: mail and diff keep such lines readable. */
-static void print_member(FILE *out, const char *key, struct json_object *value)
-{
-	int flags = JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-
-	if (key)
-		fprintf(out, "\"%s\": ", key);
-	fputs(must((void *)json_object_to_json_string_ext(value, flags)), out);
-}
-
-/* One line for each register and each counter. */
-static void print_cpu(FILE *out, struct json_object *cpu)
-{
-	const char *comma = "";
-
-	json_object_object_foreach(cpu, key, value) {
-		fprintf(out, "%s\n      ", comma);
-		comma = ",";
-		if (!json_object_is_type(value, json_type_array)) {
-			print_member(out, key, value);
-			continue;
-		}
-		fprintf(out, "\"%s\": [", key);
-		for (size_t i = 0; i < json_object_array_length(value); i++) {
-			fprintf(out, "%s\n        ", i ? "," : "");
-			print_member(out, NULL, json_object_array_get_idx(value, i));
-		}
-		fputs("\n      ]", out);
-	}
+	open_line(json, "lbr");
+	json_add_text(json, "state", lbr_is_known(&cpu->pmu) ? pmudbg_lbr_state_name(state) : "unknown");
+	json_take_text(json, "filter", state >= PMUDBG_LBR_STATE_RECORDING ? cpu_lbr_filter(cpu) : NULL);
+	json_add_owner(json, "owner", cpu_owner(cpu, PMUDBG_SLOT_LBR));
+	json_close(json);
 }
 
 void saved_begin(struct saved_writer *writer, FILE *out)
 {
-	*writer = (struct saved_writer){ .out = out };
-	fprintf(out, "{\n  \"format\": \"%s\",\n  \"version\": %d,\n  \"cpus\": [", SAVED_FORMAT,
-		SAVED_VERSION);
+	writer->written = 0;
+	json_begin(&writer->json, out, JSON_PRETTY);
+	json_add_text(&writer->json, "format", SAVED_FORMAT);
+	json_add_int(&writer->json, "version", SAVED_VERSION);
+	json_open_array(&writer->json, "cpus");
 }
 
 void saved_add_cpu(struct saved_writer *writer, const struct cpu_snapshot *cpu)
 {
-	struct json_object *object = cpu_json(cpu);
+	struct counter counters[MAX_COUNTERS];
+	size_t count = cpu_counters(cpu, counters);
+	struct json *json = &writer->json;
 
-	fprintf(writer->out, "%s\n    {", writer->written++ ? "," : "");
-	print_cpu(writer->out, object);
-	fputs("\n    }", writer->out);
-	json_object_put(object);
+	json_open_object(json, NULL);
+	json_add_int(json, "cpu", cpu->cpu);
+	add_pmu(json, &cpu->pmu);
+	json_open_array(json, "registers");
+	for (size_t i = 0; i < cpu->nr_regs; i++)
+		json_add_register(json, NULL, &cpu->pmu, &cpu->regs[i]);
+	json_close(json);
+	json_open_array(json, "counters");
+	for (size_t i = 0; i < count; i++)
+		add_counter(json, &cpu->pmu, &counters[i]);
+	json_close(json);
+	add_lbr(json, cpu);
+
+	if (cpu->has_active)
+		json_add_hex(json, "active", cpu->active);
+	if (cpu->in_handler)
+		json_add_bool(json, "in_handler", true);
+	json_close(json);
+	json_flush(json);
+	writer->written++;
 }
 
-void saved_end(struct saved_writer *writer, const struct snapshot *snap, struct json_object *extra)
+void saved_add_about(struct saved_writer *writer, const struct snapshot *snap)
 {
-	struct json_object *rest = extra ?: must(json_object_new_object()), *list;
+	struct json *json = &writer->json;
 
-	json_add_text(rest, "source", snap->source == SOURCE_LOG ? "log" : "module");
-	json_add_text(rest, "kernel", snap->kernel);
-	json_add_text(rest, "time", snap->time);
-	list = json_add_array(rest, "assumptions");
+	json_close(json);
+	json_add_text(json, "source", snap->source == SOURCE_LOG ? "log" : "module");
+	json_add_text(json, "kernel", snap->kernel);
+	json_add_text(json, "time", snap->time);
+	json_open_array(json, "assumptions");
 	for (size_t i = 0; i < snap->nr_assumptions; i++)
-		json_add_text(list, NULL, snap->assumptions[i]);
-
-	fputs("\n  ]", writer->out);
-	json_object_object_foreach(rest, key, value) {
-		fputs(",\n  ", writer->out);
-		print_member(writer->out, key, value);
-	}
-	fputs("\n}\n", writer->out);
-	json_object_put(rest);
+		json_add_text(json, NULL, snap->assumptions[i]);
+	json_close(json);
 }
 
 void saved_write(const struct snapshot *snap, FILE *out)
@@ -235,5 +205,6 @@ void saved_write(const struct snapshot *snap, FILE *out)
 	saved_begin(&writer, out);
 	for (size_t i = 0; i < snap->nr_cpus; i++)
 		saved_add_cpu(&writer, &snap->cpus[i]);
-	saved_end(&writer, snap, NULL);
+	saved_add_about(&writer, snap);
+	json_end(&writer.json);
 }

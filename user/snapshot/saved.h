@@ -9,26 +9,28 @@
 #define SAVED_FORMAT	"pmudbg-dump"
 #define SAVED_VERSION	1
 
+struct json_object;
+
 /* Writes a dump a CPU at a time, so that its size does not matter. */
 struct saved_writer {
-	FILE *out;
+	struct json json;
 	size_t written;
 };
 
 void saved_begin(struct saved_writer *writer, FILE *out);
 void saved_add_cpu(struct saved_writer *writer, const struct cpu_snapshot *cpu);
 /*
- * Closes the dump with what @snap says about the whole; its CPUs are not looked
- * at. @extra is NULL, or an object with more top-level members, which is freed.
+ * Ends the CPUs, and adds what @snap says about the whole; its own CPUs are not looked
+ * at. The caller may add more members to @writer->json, and then calls json_end().
  */
-void saved_end(struct saved_writer *writer, const struct snapshot *snap, struct json_object *extra);
+void saved_add_about(struct saved_writer *writer, const struct snapshot *snap);
 
 void saved_write(const struct snapshot *snap, FILE *out);
 
 /* The parts that other commands' JSON shares. @pmu may be NULL. */
-void json_add_register(struct json_object *parent, const char *key,
+void json_add_register(struct json *json, const char *key,
 		       const struct pmudbg_pmu_info *pmu, const struct pmudbg_reg *reg);
-void json_add_owner(struct json_object *parent, const char *key, const struct owner *owner);
+void json_add_owner(struct json *json, const char *key, const struct owner *owner);
 
 /* Fills @snap from a parsed dump, or reports what is wrong with the file @name. */
 int saved_read(struct json_object *root, const char *name, struct snapshot *snap);

@@ -159,38 +159,39 @@ void changes_print(const struct changes *changes, const char *time)
 	free(shared);
 }
 
-static void add_side(struct json_object *parent, const struct change *change, int side)
+static void add_side(struct json *json, const struct change *change, int side)
 {
-	struct json_object *object;
 	struct slot_view view;
 
 	if (change->kind != CHANGE_COUNTER) {
-		json_take_text(parent, side_keys[side], side_text(change, side));
+		json_take_text(json, side_keys[side], side_text(change, side));
 		return;
 	}
 	view = view_slot(change->cpu[side], change->slot);
-	object = json_add_object(parent, side_keys[side]);
-	json_add_text(object, "state", view.state);
-	json_take_text(object, "event", view.event);
-	json_add_owner(object, "owner", view.owner);
+	json_open_object(json, side_keys[side]);
+	json_add_text(json, "state", view.state);
+	json_take_text(json, "event", view.event);
+	json_add_owner(json, "owner", view.owner);
+	json_close(json);
 }
 
-static void add_fields(struct json_object *parent, const struct change *change)
+static void add_fields(struct json *json, const struct change *change)
 {
-	struct json_object *list = json_add_array(parent, "fields");
 	struct field fields[SIDES][MAX_FIELDS];
 	size_t count = changed_fields(change, fields);
 
+	json_open_array(json, "fields");
 	for (size_t i = 0; i < count; i++) {
-		struct json_object *object = json_add_object(list, NULL);
-
-		json_add_text(object, "name", fields[AFTER][i].name);
+		json_open_object(json, NULL);
+		json_add_text(json, "name", fields[AFTER][i].name);
 		for (int side = 0; side < SIDES; side++)
-			json_add_hex(object, side_keys[side], fields[side][i].value);
+			json_add_hex(json, side_keys[side], fields[side][i].value);
+		json_close(json);
 	}
+	json_close(json);
 }
 
-void json_add_change(struct json_object *object, const struct change *change)
+void json_add_change(struct json *json, const struct change *change)
 {
 	static const char *const kinds[] = {
 		[CHANGE_CPU] = "cpu", [CHANGE_PMU] = "pmu", [CHANGE_REGISTER] = "register",
@@ -199,13 +200,13 @@ void json_add_change(struct json_object *object, const struct change *change)
 	char name[NAME_SIZE];
 
 	change_name(change, name);
-	json_add_int(object, "cpu", change_cpu(change));
-	json_add_text(object, "kind", kinds[change->kind]);
-	json_add_text(object, "name", name);
-	add_side(object, change, BEFORE);
-	add_side(object, change, AFTER);
+	json_add_int(json, "cpu", change_cpu(change));
+	json_add_text(json, "kind", kinds[change->kind]);
+	json_add_text(json, "name", name);
+	add_side(json, change, BEFORE);
+	add_side(json, change, AFTER);
 	if (change->kind == CHANGE_REGISTER) {
-		json_add_hex(object, "msr", (change->reg[AFTER] ?: change->reg[BEFORE])->msr);
-		add_fields(object, change);
+		json_add_hex(json, "msr", (change->reg[AFTER] ?: change->reg[BEFORE])->msr);
+		add_fields(json, change);
 	}
 }

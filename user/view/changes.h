@@ -9,6 +9,6 @@
 /* Neighbouring CPUs that changed alike share a heading. @time, if not NULL, starts each heading. */
 void changes_print(const struct changes *changes, const char *time);
 /* Adds the members of @change to @object. */
-void json_add_change(struct json_object *object, const struct change *change);
+void json_add_change(struct json *json, const struct change *change);
 
 #endif /* PMUDBG_VIEW_CHANGES_H */
