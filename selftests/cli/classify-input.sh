@@ -87,6 +87,9 @@ text=0xffffffff9a000000
 kernel="PERF_RECORD_MMAP -1/0: [$text(0x1000) @ $text]: x [kernel.kallsyms]_text"
 classify "$kernel\n$text/0xffffffff9a00000e/P/-/-/0 $text/$entry/P/-/-/0"
 is "a kernel that KASLR has moved" "$status$err $types" "0 call irq"
+kernel="PERF_RECORD_MMAP2 -1/0: [$text(0x1000) @ $text <>]: ---p [kernel.kallsyms]_text"
+classify "$kernel\n$text/0xffffffff9a00000e/P/-/-/0"
+is "as newer perf prints it" "$status$err $types" "0 call"
 
 head -c 4100 "$FIXTURES/tiny-program" >short
 objcopy --only-keep-debug "$FIXTURES/dispatch" debug

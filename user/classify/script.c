@@ -48,7 +48,8 @@ static bool parse_mmap(struct script_line *line, char *text)
 	mmap->path = close + used;
 	mmap->build_id = *rest == '<' ? rest + 1 : NULL;
 	rest[strcspn(rest, ">]")] = '\0';
-	if (strpbrk(mode, "xX"))
+	/* With --buildid-mmap, perf gives the kernel's and modules' text no permissions. */
+	if (strpbrk(mode, "xX") || pmudbg_is_kernel_address(mmap->start))
 		line->kind = SCRIPT_MMAP;
 	return true;
 }
