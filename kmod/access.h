@@ -10,7 +10,7 @@ struct netlink_ext_ack;
 struct sk_buff;
 
 /* Both the sender of @request and the opener of its socket must qualify. */
-int pmudbg_check_request(const struct sk_buff *request, struct netlink_ext_ack *extack);
+int pmudbg_permit_request(const struct sk_buff *request, struct netlink_ext_ack *extack);
 /* The opener of a debugfs file must qualify. */
 int pmudbg_check_file(const struct file *file);
 

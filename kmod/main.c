@@ -35,7 +35,7 @@ static int __init pmudbg_init(void)
 	pmudbg_debugfs_init();
 	debugfs_create_file("sessions", 0400, pmudbg_debugfs_root, NULL, &pmudbg_sessions_fops);
 
-	err = genl_register_family(&pmudbg_family);
+	err = pmudbg_netlink_init();
 	if (err)
 		goto undo;
 
@@ -52,7 +52,7 @@ undo_pmu:
 
 static void __exit pmudbg_exit(void)
 {
-	genl_unregister_family(&pmudbg_family);
+	pmudbg_netlink_exit();
 	pmudbg_debugfs_exit();
 	pmudbg_record_exit();
 	pmudbg_pmu_exit();

@@ -1,10 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The generic netlink family: its commands, and what each accepts. */
+/* The generic netlink family: its commands, what each accepts, and who may use them. */
 #include <linux/module.h>
 #include <linux/pmudbg.h>
 
+#include "kmod/access.h"
+#include "kmod/compat.h"
 #include "kmod/netlink.h"
 #include "kmod/record/record.h"
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
+#define genl_split_ops genl_ops
+#define set_message(extack, text)	((extack)->_msg = (text))
+#else
+#define set_message(extack, text)	NL_SET_ERR_MSG_FMT(extack, "%s", text)
+#endif
 
 static const struct nla_policy cpu_get_policy[] = {
 	[PMUDBG_A_CPU]		 = NLA_POLICY_MAX(NLA_U32, PMUDBG_MAX_CPUS - 1),
@@ -17,24 +26,19 @@ static const struct nla_policy lbr_get_policy[] = {
 	[PMUDBG_A_BRANCH_FILTER] = { .type = NLA_U64 },
 };
 
-/*
- * No genl flag asks for CAP_PERFMON. So every doit begins with
- * pmudbg_check_request(), and so does a dump's first dumpit.
- */
-static const struct genl_ops ops[] = {
+/* No handler checks permission: see pmudbg_netlink_init(). A dump has no .start of its own. */
+static struct genl_ops ops[] __ro_after_init = {
 	{
 		.cmd		= PMUDBG_CMD_CPU_GET,
 		.policy		= cpu_get_policy,
 		.maxattr	= ARRAY_SIZE(cpu_get_policy) - 1,
 		.doit		= pmudbg_query_doit,
-		.start		= pmudbg_query_start,
 		.dumpit		= pmudbg_query_dumpit,
 	}, {
 		.cmd		= PMUDBG_CMD_LBR_GET,
 		.policy		= lbr_get_policy,
 		.maxattr	= ARRAY_SIZE(lbr_get_policy) - 1,
 		.doit		= pmudbg_query_doit,
-		.start		= pmudbg_query_start,
 		.dumpit		= pmudbg_query_dumpit,
 	}, {
 		.cmd		= PMUDBG_CMD_RECORD_START,
@@ -59,15 +63,76 @@ static const struct genl_ops ops[] = {
 	},
 };
 
+static int (*dumpits[PMUDBG_CMD_MAX + 1])(struct sk_buff *skb,
+					  struct netlink_callback *cb) __ro_after_init;
+
+static int pre_doit(const struct genl_split_ops *op, struct sk_buff *request,
+		    struct genl_info *info)
+{
+	return pmudbg_permit_request(request, info->extack);
+}
+
+static int start_dump(struct netlink_callback *cb)
+{
+	cb->min_dump_alloc = PMUDBG_REPLY_SIZE;
+	return 0;
+}
+
+/* Not in ->start(), where Linux 6.1 has no extended ACK to carry the reason. */
+static int permitted_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	const struct genlmsghdr *header = nlmsg_data(cb->nlh);
+	int err;
+
+	err = pmudbg_permit_request(cb->skb, cb->extack);
+	if (err)
+		return err;
+	return dumpits[header->cmd](skb, cb);
+}
+
 struct genl_family pmudbg_family __ro_after_init = {
 	.name		= PMUDBG_GENL_NAME,
 	.version	= PMUDBG_GENL_VERSION,
 	.module		= THIS_MODULE,
 	.ops		= ops,
 	.n_ops		= ARRAY_SIZE(ops),
+	.pre_doit	= pre_doit,
 	.parallel_ops	= true,
 	/* The capability counts in the initial user namespace, whatever the network's. */
 	.netnsok	= true,
 };
+
+int pmudbg_refuse(struct netlink_ext_ack *extack, const struct nlattr *attr, int err,
+		  const char *reason)
+{
+	NL_SET_BAD_ATTR(extack, attr);
+	nl_set_extack_cookie_u64(extack, PMUDBG_REFUSAL_REQUEST);
+	if (extack && reason)
+		set_message(extack, reason);
+	return err;
+}
+
+/*
+ * No genl flag asks for CAP_PERFMON, and dumps have nothing like .pre_doit. So
+ * every dump in the table is put behind the same check here.
+ */
+int __init pmudbg_netlink_init(void)
+{
+	for (struct genl_ops *op = ops; op < ops + ARRAY_SIZE(ops); op++) {
+		if (!op->dumpit)
+			continue;
+		if (WARN_ON(op->start))
+			return -EINVAL;
+		dumpits[op->cmd] = op->dumpit;
+		op->start = start_dump;
+		op->dumpit = permitted_dumpit;
+	}
+	return genl_register_family(&pmudbg_family);
+}
+
+void pmudbg_netlink_exit(void)
+{
+	genl_unregister_family(&pmudbg_family);
+}
 
 MODULE_ALIAS_GENL_FAMILY(PMUDBG_GENL_NAME);

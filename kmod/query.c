@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Netlink requests that ask about one CPU, or about each in turn. */
-#include "kmod/access.h"
 #include "kmod/compat.h"
 #include "kmod/netlink.h"
 #include "lib/branch-filter.h"
+
+/* Lies in the netlink callback's ctx. */
+struct query_dump {
+	unsigned int next_cpu;
+};
 
 static u64 branch_filter(struct nlattr **attrs)
 {
@@ -17,17 +21,17 @@ static u8 command(const struct nlmsghdr *request)
 	return ((const struct genlmsghdr *)nlmsg_data(request))->cmd;
 }
 
-static int check_query(const struct sk_buff *skb, u8 cmd, struct nlattr **attrs,
-		       struct netlink_ext_ack *extack)
+static int check_query(u8 cmd, struct nlattr **attrs, struct netlink_ext_ack *extack)
 {
-	int err = pmudbg_check_request(skb, extack);
 	const char *problem;
 
-	if (err || cmd != PMUDBG_CMD_LBR_GET)
-		return err;
+	if (cmd != PMUDBG_CMD_LBR_GET)
+		return 0;
 
 	problem = pmudbg_filter_check(branch_filter(attrs));
-	return problem ? pmudbg_refuse(extack, attrs[PMUDBG_A_BRANCH_FILTER], -EINVAL, problem) : 0;
+	if (problem)
+		return pmudbg_refuse(extack, attrs[PMUDBG_A_BRANCH_FILTER], -EINVAL, problem);
+	return 0;
 }
 
 static int fill_reply(struct sk_buff *skb, u32 portid, const struct nlmsghdr *request,
@@ -54,45 +58,28 @@ static int fill_reply(struct sk_buff *skb, u32 portid, const struct nlmsghdr *re
 
 int pmudbg_query_doit(struct sk_buff *request, struct genl_info *info)
 {
-	int err = check_query(request, info->genlhdr->cmd, info->attrs, info->extack);
+	const struct nlattr *cpu = info->attrs[PMUDBG_A_CPU];
 	struct sk_buff *reply;
+	int err;
 
+	err = check_query(info->genlhdr->cmd, info->attrs, info->extack);
 	if (err)
 		return err;
-	if (GENL_REQ_ATTR_CHECK(info, PMUDBG_A_CPU) || info->attrs[PMUDBG_A_CPU_MASK]) {
-		GENL_SET_ERR_MSG(info, "a single request takes a cpu; a cpu-mask needs a dump");
-		return -EINVAL;
-	}
+	if (GENL_REQ_ATTR_CHECK(info, PMUDBG_A_CPU) || info->attrs[PMUDBG_A_CPU_MASK])
+		return pmudbg_refuse(info->extack, NULL, -EINVAL,
+				     "a single request takes a cpu; a cpu-mask needs a dump");
 
 	reply = genlmsg_new(PMUDBG_REPLY_SIZE, GFP_KERNEL);
 	if (!reply)
 		return -ENOMEM;
 
-	err = fill_reply(reply, info->snd_portid, info->nlhdr, info->attrs,
-			 nla_get_u32(info->attrs[PMUDBG_A_CPU]), 0);
-	if (err) {
-		if (err == -ENXIO)
-			NL_SET_ERR_MSG_ATTR(info->extack, info->attrs[PMUDBG_A_CPU],
-					    "that CPU is not online");
-		nlmsg_free(reply);
-		return err;
-	}
-	return genlmsg_reply(reply, info);
-}
+	err = fill_reply(reply, info->snd_portid, info->nlhdr, info->attrs, nla_get_u32(cpu), 0);
+	if (!err)
+		return genlmsg_reply(reply, info);
 
-int pmudbg_query_start(struct netlink_callback *cb)
-{
-	cb->min_dump_alloc = PMUDBG_REPLY_SIZE;
-	return 0;
-}
-
-/* Not in ->start(), where older kernels have no extended ACK to carry the reason. */
-static int check_dump(struct netlink_callback *cb, struct nlattr **attrs)
-{
-	int err = check_query(cb->skb, command(cb->nlh), attrs, cb->extack);
-
-	if (!err && attrs[PMUDBG_A_CPU])
-		return pmudbg_refuse(cb->extack, NULL, -EINVAL, "a dump takes a cpu-mask, not a cpu");
+	nlmsg_free(reply);
+	if (err == -ENXIO)
+		return pmudbg_refuse(info->extack, cpu, err, "that CPU is not online");
 	return err;
 }
 
@@ -104,12 +91,17 @@ static bool is_wanted(const struct nlattr *mask, unsigned int cpu)
 /* One CPU a call, into a buffer that always holds it, so that no CPU is interrupted twice. */
 int pmudbg_query_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 {
+	struct query_dump *dump = (struct query_dump *)cb->ctx;
 	struct nlattr **attrs = pmudbg_dump_attrs(cb);
-	unsigned int cpu = cb->args[0];
-	int err = cpu ? 0 : check_dump(cb, attrs);
+	unsigned int cpu = dump->next_cpu;
+	int err;
 
+	BUILD_BUG_ON(sizeof(*dump) > sizeof(cb->ctx));
+	err = check_query(command(cb->nlh), attrs, cb->extack);
 	if (err)
 		return err;
+	if (attrs[PMUDBG_A_CPU])
+		return pmudbg_refuse(cb->extack, NULL, -EINVAL, "a dump takes a cpu-mask, not a cpu");
 
 	for_each_set_bit_from(cpu, cpumask_bits(cpu_online_mask), nr_cpu_ids) {
 		if (!is_wanted(attrs[PMUDBG_A_CPU_MASK], cpu))
@@ -118,8 +110,10 @@ int pmudbg_query_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 		err = fill_reply(skb, NETLINK_CB(cb->skb).portid, cb->nlh, attrs, cpu, NLM_F_MULTI);
 		if (err == -ENXIO)
 			continue;
-		cb->args[0] = cpu + 1;
-		return err ?: skb->len;
+		if (err)
+			return err;
+		dump->next_cpu = cpu + 1;
+		return skb->len;
 	}
 	return 0;
 }

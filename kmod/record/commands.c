@@ -2,7 +2,6 @@
 /* The netlink commands of sampling. */
 #include <linux/file.h>
 
-#include "kmod/access.h"
 #include "kmod/netlink.h"
 #include "kmod/record/record.h"
 #include "kmod/record/session.h"
@@ -42,23 +41,28 @@ static int put_fd(struct sk_buff *skb, const void *fd)
 
 int pmudbg_record_start_doit(struct sk_buff *skb, struct genl_info *info)
 {
-	int fd, err = pmudbg_check_request(skb, info->extack);
 	struct file *file;
+	int fd, err;
 
-	if (err)
-		return err;
 	fd = get_unused_fd_flags(O_CLOEXEC);
 	if (fd < 0)
 		return pmudbg_refuse(info->extack, NULL, fd, "the session needs a file descriptor");
 
 	file = pmudbg_session_start(info);
-	err = IS_ERR(file) ? PTR_ERR(file) : reply(info, put_fd, &fd);
-	if (!err) {
-		fd_install(fd, file);
-		return 0;
+	if (IS_ERR(file)) {
+		err = PTR_ERR(file);
+		goto put_fd;
 	}
-	if (!IS_ERR(file))
-		fput(file);
+	err = reply(info, put_fd, &fd);
+	if (err)
+		goto put_file;
+
+	fd_install(fd, file);
+	return 0;
+
+put_file:
+	fput(file);
+put_fd:
 	put_unused_fd(fd);
 	return err;
 }
@@ -122,21 +126,21 @@ static int reply_status(struct pmudbg_session *session, struct genl_info *info)
 int pmudbg_record_status_doit(struct sk_buff *skb, struct genl_info *info)
 {
 	const struct nlattr *fd = info->attrs[PMUDBG_A_SESSION_FD];
-	int err = pmudbg_check_request(skb, info->extack);
 	struct pmudbg_session *session;
 	struct file *file;
+	int err;
 
-	if (err)
-		return err;
 	if (GENL_REQ_ATTR_CHECK(info, PMUDBG_A_SESSION_FD))
 		return pmudbg_refuse(info->extack, NULL, -EINVAL,
 				     "a session's descriptor is required");
 
 	file = fget(nla_get_u32(fd));
 	session = file ? pmudbg_session_of(file) : NULL;
-	err = session ? reply_status(session, info) :
-			pmudbg_refuse(info->extack, fd, -EBADF,
-				      "that descriptor is not a session of this process");
+	if (session)
+		err = reply_status(session, info);
+	else
+		err = pmudbg_refuse(info->extack, fd, -EBADF,
+				    "that descriptor is not a session of this process");
 	if (file)
 		fput(file);
 	return err;
@@ -150,11 +154,8 @@ static int put_cgroup_id(struct sk_buff *skb, const void *id)
 int pmudbg_cgroup_get_doit(struct sk_buff *skb, struct genl_info *info)
 {
 	const struct nlattr *path = info->attrs[PMUDBG_A_CGROUP_PATH];
-	int err = pmudbg_check_request(skb, info->extack);
 	u64 id;
 
-	if (err)
-		return err;
 	if (GENL_REQ_ATTR_CHECK(info, PMUDBG_A_CGROUP_PATH))
 		return pmudbg_refuse(info->extack, NULL, -EINVAL, "a cgroup's path is required");
 

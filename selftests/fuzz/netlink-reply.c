@@ -83,7 +83,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	message->nlmsg_flags = NLM_F_ACK_TLVS;
 	memcpy(mnl_nlmsg_get_payload(message), data, size);
 
-	fputs(module_extack(message) ?: "", stdout);
+	fputs(module_extack(message).reason ?: "", stdout);
 	if (!parse_cpu_reply(message, &snap)) {
 		view_snapshot(&snap, VIEW_ALL);
 		view_sysrq(&snap);

@@ -90,6 +90,7 @@ TEST_F(caller, every_command)
 				TH_LOG("command %u: %s", command, answer.reason);
 			EXPECT_EQ(variant->allowed, answer.replies);
 			EXPECT_EQ(variant->allowed, !strstr(answer.reason, "CAP_PERFMON"));
+			EXPECT_EQ(variant->allowed, answer.refusal != PMUDBG_REFUSAL_CAPABILITY);
 		}
 	}
 }

@@ -88,10 +88,13 @@ static void take_end(struct genl_answer *answer, const struct nlmsghdr *message)
 	const struct nlattr *attr;
 
 	answer->error = -*(const int *)mnl_nlmsg_get_payload(message);
-	mnl_attr_for_each(attr, message, skip)
+	mnl_attr_for_each(attr, message, skip) {
+		if (mnl_attr_get_type(attr) == NLMSGERR_ATTR_COOKIE)
+			answer->refusal = mnl_attr_get_u64(attr);
 		if (mnl_attr_get_type(attr) == NLMSGERR_ATTR_MSG)
 			snprintf(answer->reason, sizeof(answer->reason), "%s",
 				 mnl_attr_get_str(attr));
+	}
 }
 
 struct genl_answer genl_ask(struct genl_client *client)

@@ -18,6 +18,7 @@ struct genl_client {
 struct genl_answer {
 	int error;		/* a positive errno, or 0 */
 	char reason[256];	/* the extended acknowledgement's message */
+	u64 refusal;		/* and its cookie */
 	unsigned int replies;
 	unsigned int registers, faults;
 	u32 faulted_msr;	/* the last of them */

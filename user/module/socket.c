@@ -19,44 +19,53 @@ static int socket_failed(struct module *module)
 	return set_problem(module, -err, xasprintf("cannot use netlink: %s", strerror(err)));
 }
 
-const char *module_extack(const struct nlmsghdr *message)
+struct extack module_extack(const struct nlmsghdr *message)
 {
 	size_t offset = message->nlmsg_type == NLMSG_DONE ? sizeof(int) : sizeof(struct nlmsgerr);
+	struct extack extack = {};
 	const struct nlattr *attr;
 
 	if (!(message->nlmsg_flags & NLM_F_ACK_TLVS))
-		return NULL;
+		return extack;
 	/* NETLINK_CAP_ACK keeps the request's payload out from before the attributes. */
-	mnl_attr_for_each(attr, message, offset)
-		if (mnl_attr_get_type(attr) == NLMSGERR_ATTR_MSG &&
-		    !mnl_attr_validate(attr, MNL_TYPE_NUL_STRING))
-			return mnl_attr_get_str(attr);
-	return NULL;
+	mnl_attr_for_each(attr, message, offset) {
+		u16 type = mnl_attr_get_type(attr);
+
+		if (type == NLMSGERR_ATTR_MSG && !mnl_attr_validate(attr, MNL_TYPE_NUL_STRING))
+			extack.reason = mnl_attr_get_str(attr);
+		if (type == NLMSGERR_ATTR_COOKIE && !mnl_attr_validate(attr, MNL_TYPE_U64))
+			extack.refusal = mnl_attr_get_u64(attr);
+	}
+	return extack;
 }
 
-static char *explain_refusal(int err, const char *reason)
+static char *explain_refusal(int err, const struct extack *extack)
 {
-	if (err == -EPERM && reason && strstr(reason, "CAP_PERFMON"))
+	const char *reason = extack->reason ?: strerror(-err);
+
+	if (extack->refusal == PMUDBG_REFUSAL_CAPABILITY)
 		return xasprintf("permission denied: %s; run pmudbg with sudo, outside any container",
 				 reason);
-	if (err == -EPERM && reason && strstr(reason, "lockdown"))
+	if (extack->refusal == PMUDBG_REFUSAL_LOCKDOWN)
 		return xasprintf("%s; boot with lockdown=integrity or less (see \"Secure Boot\" in pmudbg(8))",
 				 reason);
-	if (reason)
-		return xasprintf("the module refused: %s", reason);
-	if (err == -EOPNOTSUPP)
+	if (err == -EOPNOTSUPP && !extack->reason)
 		return xstrdup("the loaded module is older than this tool; load the pmudbg.ko that was built with it");
-	return xasprintf("the module refused: %s", strerror(-err));
+	return xasprintf("the module refused: %s", reason);
 }
 
 /* The error and done messages both start with an errno, and both end a request. */
 static int finish(struct module *module, const struct nlmsghdr *message)
 {
+	struct extack extack = module_extack(message);
 	int err = -EBADMSG;
 
 	if (mnl_nlmsg_get_payload_len(message) >= sizeof(err))
 		memcpy(&err, mnl_nlmsg_get_payload(message), sizeof(err));
-	return err ? set_problem(module, err, explain_refusal(err, module_extack(message))) : 0;
+	module->refusal = extack.refusal;
+	if (!err)
+		return 0;
+	return set_problem(module, err, explain_refusal(err, &extack));
 }
 
 struct nlmsghdr *module_request(struct module *module, u8 command, u16 flags)
@@ -72,8 +81,8 @@ struct nlmsghdr *module_request(struct module *module, u8 command, u16 flags)
 	return request;
 }
 
-int module_talk(struct module *module, int (*on_reply)(const struct nlmsghdr *reply, void *data),
-		void *data)
+static int exchange(struct module *module,
+		    int (*on_reply)(const struct nlmsghdr *reply, void *data), void *data)
 {
 	const struct nlmsghdr *message = module->buffer;
 
@@ -101,6 +110,21 @@ int module_talk(struct module *module, int (*on_reply)(const struct nlmsghdr *re
 							     strerror(-err)));
 		}
 	}
+}
+
+int module_talk(struct module *module, int (*on_reply)(const struct nlmsghdr *reply, void *data),
+		void *data)
+{
+	const struct nlmsghdr *request = module->buffer;
+	bool dump = request->nlmsg_flags & NLM_F_DUMP;
+	int err = exchange(module, on_reply, data);
+
+	/* Linux 6.1 drops the code from a refused dump. A single request meets the same check. */
+	if (dump && err == -EPERM && !module->refusal) {
+		module_request(module, PMUDBG_CMD_CPU_GET, 0);
+		exchange(module, NULL, NULL);
+	}
+	return err;
 }
 
 static int take_family(const struct nlmsghdr *reply, void *data)

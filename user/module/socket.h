@@ -17,6 +17,7 @@ struct module {
 	void *buffer;		/* the request, and then each reply */
 	/* After a failure: its cause and the next step, for the caller to report. */
 	char *problem;
+	u64 refusal;		/* enum pmudbg_refusal, for the last request */
 };
 
 /*
@@ -31,7 +32,12 @@ int module_talk(struct module *module, int (*on_reply)(const struct nlmsghdr *re
 		void *data);
 void module_close(struct module *module);
 
-/* The kernel's own words in an error or done message, or NULL. */
-const char *module_extack(const struct nlmsghdr *message);
+/* What an error or done message says beside its errno. Either part may be missing. */
+struct extack {
+	const char *reason;
+	u64 refusal;		/* enum pmudbg_refusal */
+};
+
+struct extack module_extack(const struct nlmsghdr *message);
 
 #endif /* PMUDBG_MODULE_SOCKET_H */

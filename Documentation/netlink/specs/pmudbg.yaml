@@ -12,6 +12,11 @@ doc: |
 definitions:
   -
     type: enum
+    name: refusal
+    doc: Why the module refused. It is the extended ACK's cookie, a u64.
+    entries: [none, capability, lockdown, request]
+  -
+    type: enum
     name: pmu-kind
     doc: Which register layout a CPU has.
     entries: [none, unsupported, intel, amd-legacy, amd-core, amd-v2, zhaoxin, generic]

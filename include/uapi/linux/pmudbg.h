@@ -70,6 +70,18 @@ enum {
 	PMUDBG_A_MAX = __PMUDBG_A_MAX - 1
 };
 
+/*
+ * Why the module refused: the extended ACK's NLMSGERR_ATTR_COOKIE, a u64. The
+ * message beside it is for people, and may change. Linux 6.1 leaves the cookie
+ * out of a dump's NLMSG_DONE.
+ */
+enum pmudbg_refusal {
+	PMUDBG_REFUSAL_NONE,		/* never sent */
+	PMUDBG_REFUSAL_CAPABILITY,
+	PMUDBG_REFUSAL_LOCKDOWN,
+	PMUDBG_REFUSAL_REQUEST,		/* the caller may ask, but not for this: see the errno */
+};
+
 enum pmudbg_pmu_kind {
 	PMUDBG_PMU_NONE,		/* CPUID shows no PMU */
 	PMUDBG_PMU_UNSUPPORTED,		/* it has one that is not architectural */
