@@ -1,83 +1,67 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/device.h>
-#include <linux/rculist.h>
-
 #include "kmod/compat.h"
 #include "kmod/owner.h"
-
-/* perf's owner of an event that the kernel created. */
-#define KERNEL_OWNER	((struct task_struct *)-1L)
 
 /* One for each core type. They are built in and never go away. */
 static struct pmu *core_pmus[4] __ro_after_init;
 static unsigned int nr_core_pmus __ro_after_init;
 static bool core_pmus_known __ro_after_init;
 
-static void describe(struct pmudbg_owner *owner, struct perf_event *event,
-		     struct pid_namespace *ns)
-{
-	struct task_struct *task = READ_ONCE((event->parent ?: event)->owner);
+struct walk {
+	struct pmudbg_owners *owners;
+	struct pid_namespace *ns;
+};
 
+static void claim(struct walk *walk, unsigned int slot, const struct pmudbg_active_event *event)
+{
+	struct pmudbg_owner *owner = &walk->owners->slot[slot];
+	struct task_struct *task = event->owner;
+
+	__set_bit(slot, &walk->owners->held);
 	*owner = (struct pmudbg_owner){
-		.kind = task == KERNEL_OWNER ? PMUDBG_OWNER_KERNEL : PMUDBG_OWNER_PROCESS,
-		.flags = (event->attr.pinned ? PMUDBG_OWNER_F_PINNED : 0) |
-			 (event->attach_state & PERF_ATTACH_TASK ? PMUDBG_OWNER_F_PER_TASK : 0) |
-			 (is_sampling_event(event) ? PMUDBG_OWNER_F_SAMPLING : 0) |
-			 (event->attr.freq ? PMUDBG_OWNER_F_FREQ : 0) |
-			 (event->hw.state & PERF_HES_STOPPED ? PMUDBG_OWNER_F_STOPPED : 0) |
-			 (event->attr.exclude_host ? PMUDBG_OWNER_F_GUEST : 0) |
-			 (task ? 0 : PMUDBG_OWNER_F_EXITED),
-		.period = is_sampling_event(event) ? event->hw.sample_period : 0,
+		.kind = event->in_kernel ? PMUDBG_OWNER_KERNEL : PMUDBG_OWNER_PROCESS,
+		.flags = (event->attr->pinned ? PMUDBG_OWNER_F_PINNED : 0) |
+			 (event->per_task ? PMUDBG_OWNER_F_PER_TASK : 0) |
+			 (event->attr->sample_period ? PMUDBG_OWNER_F_SAMPLING : 0) |
+			 (event->attr->freq ? PMUDBG_OWNER_F_FREQ : 0) |
+			 (event->stopped ? PMUDBG_OWNER_F_STOPPED : 0) |
+			 (event->attr->exclude_host ? PMUDBG_OWNER_F_GUEST : 0) |
+			 (task || event->in_kernel ? 0 : PMUDBG_OWNER_F_EXITED),
+		.period = event->period,
 	};
 
-	if (task == KERNEL_OWNER) {
-		owner->handler = READ_ONCE(event->overflow_handler);
+	if (event->in_kernel) {
+		owner->handler = event->handler;
 	} else if (task) {
-		owner->pid = task_tgid_nr_ns(task, ns);
+		owner->pid = task_tgid_nr_ns(task, walk->ns);
 		strscpy(owner->comm, READ_ONCE(task->group_leader)->comm, sizeof(owner->comm));
 	}
 }
 
-static void claim(struct pmudbg_owners *owners, unsigned int slot, struct perf_event *event,
-		  struct pid_namespace *ns)
+static void claim_slots(const struct pmudbg_active_event *event, void *arg)
 {
-	__set_bit(slot, &owners->held);
-	describe(&owners->slot[slot], event, ns);
-}
+	struct walk *walk = arg;
 
-static void walk_context(struct pmudbg_owners *owners, struct perf_event_context *ctx,
-			 struct pmu *pmu, struct pid_namespace *ns)
-{
-	struct perf_event *event;
-
-	list_for_each_entry_rcu(event, &ctx->event_list, event_entry) {
-		/* An event stays active here, and so alive, while interrupts are off. */
-		if (event->pmu != pmu || READ_ONCE(event->oncpu) != smp_processor_id() ||
-		    READ_ONCE(event->state) != PERF_EVENT_STATE_ACTIVE)
-			continue;
-
-		/* The indexes from BTS up name no counter. */
-		if (event->hw.idx >= 0 && event->hw.idx < INTEL_PMC_IDX_FIXED_BTS)
-			claim(owners, event->hw.idx, event, ns);
-		/* Events may share the LBR, but one that lends it to a guest displaces them. */
-		if (event->hw.idx == INTEL_PMC_IDX_FIXED_VLBR ||
-		    (event->attr.branch_sample_type && !test_bit(PMUDBG_SLOT_LBR, &owners->held)))
-			claim(owners, PMUDBG_SLOT_LBR, event, ns);
-	}
+	/* The indexes from BTS up name no counter. */
+	if (event->index >= 0 && event->index < INTEL_PMC_IDX_FIXED_BTS)
+		claim(walk, event->index, event);
+	/* Events may share the LBR, but one that lends it to a guest displaces them. */
+	if (event->index == INTEL_PMC_IDX_FIXED_VLBR ||
+	    (event->attr->branch_sample_type && !test_bit(PMUDBG_SLOT_LBR, &walk->owners->held)))
+		claim(walk, PMUDBG_SLOT_LBR, event);
 }
 
 void pmudbg_find_owners(struct pmudbg_owners *owners, struct pid_namespace *ns)
 {
-	struct perf_event_context *contexts[2];
+	struct walk walk = { .owners = owners, .ns = ns };
 
 	owners->known = core_pmus_known;
+	if (!owners->known)
+		return;
+
 	rcu_read_lock();
-	for (unsigned int i = 0; i < nr_core_pmus && owners->known; i++) {
-		owners->known = pmudbg_perf_contexts(core_pmus[i], contexts);
-		for (unsigned int j = 0; j < ARRAY_SIZE(contexts) && owners->known; j++)
-			if (contexts[j])
-				walk_context(owners, contexts[j], core_pmus[i], ns);
-	}
+	for (unsigned int i = 0; i < nr_core_pmus; i++)
+		pmudbg_visit_active(core_pmus[i], claim_slots, &walk);
 	rcu_read_unlock();
 }
 
@@ -123,10 +107,10 @@ int __init pmudbg_owner_init(void)
 	if (event == ERR_PTR(-ENOMEM))
 		return -ENOMEM;
 	if (!IS_ERR(event)) {
-		struct device *dev = event->pmu->dev;
+		const struct bus_type *bus = pmudbg_perf_bus(event);
 
-		core_pmus_known = dev && dev_get_drvdata(dev) == event->pmu &&
-				  !bus_for_each_dev(dev->bus, NULL, NULL, collect_core_pmu);
+		/* 6.1 does not take it as const. */
+		core_pmus_known = bus && !bus_for_each_dev((void *)bus, NULL, NULL, collect_core_pmu);
 		perf_event_release_kernel(event);
 	}
 	if (!core_pmus_known)

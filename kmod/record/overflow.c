@@ -10,11 +10,9 @@
 #include <linux/pid_namespace.h>
 #include <linux/timekeeping.h>
 
+#include "kmod/compat.h"
 #include "kmod/record/session.h"
 #include "kmod/record/stream.h"
-
-/* What perf leaves in hw.interrupts when it throttles: its private MAX_INTERRUPTS. */
-#define THROTTLED	(~0ULL)
 
 /* Terms that cost something to find. */
 #define RARE_TERMS	(PMUDBG_TERM_BIT(ID) | PMUDBG_TERM_BIT(UID) | PMUDBG_TERM_BIT(GID) | \
@@ -52,11 +50,11 @@ static u64 compared_address(const struct pmudbg_request *request, u64 address)
 	return pmudbg_shown_address(request, address) == address ? address : U64_MAX;
 }
 
-static void add_rare_facts(const struct pmudbg_request *request, const struct perf_event *event,
+static void add_rare_facts(const struct pmudbg_request *request, struct perf_event *event,
 			   const struct perf_sample_data *data, const struct pmudbg_sample *sample,
 			   struct pmudbg_facts *facts)
 {
-	pmudbg_facts_set(facts, PMUDBG_TERM_ID, (event->parent ?: event)->id);
+	pmudbg_facts_set(facts, PMUDBG_TERM_ID, pmudbg_event_id(event));
 	pmudbg_facts_set(facts, PMUDBG_TERM_UID, __kuid_val(current_uid()));
 	pmudbg_facts_set(facts, PMUDBG_TERM_GID, __kgid_val(current_gid()));
 	pmudbg_facts_set(facts, PMUDBG_TERM_TIME, sample->time);
@@ -66,12 +64,12 @@ static void add_rare_facts(const struct pmudbg_request *request, const struct pe
 	if (data->sample_flags & PERF_SAMPLE_TRANSACTION)
 		pmudbg_facts_set(facts, PMUDBG_TERM_TXN, data->txn);
 	if (data->sample_flags & PERF_SAMPLE_WEIGHT_TYPE)
-		pmudbg_facts_set_weight(facts, data->weight.full);
+		pmudbg_facts_set_weight(facts, pmudbg_sample_weight(data));
 	if (data->sample_flags & PERF_SAMPLE_DATA_SRC)
 		pmudbg_facts_set_data_source(facts, data->data_src.val);
 }
 
-static int failed_clause(const struct pmudbg_request *request, const struct perf_event *event,
+static int failed_clause(const struct pmudbg_request *request, struct perf_event *event,
 			 const struct perf_sample_data *data, const struct pmudbg_sample *sample)
 {
 	const struct pmudbg_sample_filter *filter = &request->filter;
@@ -115,12 +113,12 @@ static bool keep(struct pmudbg_session *session, const struct perf_sample_data *
 
 void pmudbg_overflow(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
-	struct pmudbg_session *session = event->overflow_handler_context;
+	struct pmudbg_session *session = pmudbg_event_context(event);
 	const struct pmudbg_request *request = &session->request;
 	struct pmudbg_sample sample;
 	int clause = -1;
 
-	if (unlikely(event->hw.interrupts == THROTTLED))
+	if (unlikely(pmudbg_event_throttled(event)))
 		this_cpu_inc(session->cpu->counts.throttled);
 
 	describe(request, data, regs, &sample);

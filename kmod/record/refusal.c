@@ -30,7 +30,7 @@ static const char *why_no_lbr(const struct pmudbg_pmu_info *pmu)
 		return guest ? "this CPU has no LBR, or the hypervisor hides it" :
 			       "this CPU has no LBR";
 	if (pmu->lbr_kind == PMUDBG_LBR_AMD_BRS && !IS_ENABLED(CONFIG_PERF_EVENTS_AMD_BRS))
-		return "this CPU has BRS, not LBR, and the kernel lacks CONFIG_PERF_EVENTS_AMD_BRS; with it, only the event branch-brs has branches";
+		return "this CPU has BRS, not LBR, and the kernel lacks CONFIG_PERF_EVENTS_AMD_BRS";
 	return NULL;
 }
 

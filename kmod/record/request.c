@@ -195,6 +195,8 @@ static const char *complete_attr(const struct pmudbg_request *request, struct pe
 	attr->inherit = !!request->pid_count;
 	/* Otherwise PEBS gathers records, and only the last of each batch reaches the handler. */
 	attr->wakeup_events = 1;
+	/* perf cuts the CPU's branch stack to this, and only its system call has a default. */
+	attr->sample_max_stack = PMUDBG_MAX_LBR;
 
 	if (attr->enable_on_exec && !request->pid_count)
 		return "enable-on-exec needs a process to wait for";

@@ -3,6 +3,7 @@
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 
+#include "kmod/compat.h"
 #include "kmod/netlink.h"
 #include "kmod/record/session.h"
 
@@ -17,25 +18,10 @@ struct target {
 	struct perf_event *events[PMUDBG_MAX_ENCODINGS];
 };
 
-static bool is_in_error(struct perf_event *event)
-{
-	bool error = READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR;
-	struct perf_event *child;
-
-	/* There may be very many children, and only pinned ones give up. */
-	if (!event->attr.pinned)
-		return error;
-	mutex_lock(&event->child_mutex);
-	list_for_each_entry(child, &event->child_list, child_list)
-		error |= READ_ONCE(child->state) == PERF_EVENT_STATE_ERROR;
-	mutex_unlock(&event->child_mutex);
-	return error;
-}
-
 static void check_target(struct pmudbg_health *health, struct target *target)
 {
 	for (unsigned int i = 0; i < target->count && !target->in_error; i++) {
-		if (!is_in_error(target->events[i]))
+		if (!pmudbg_event_in_error(target->events[i]))
 			continue;
 		target->in_error = true;
 		health->errors++;
@@ -87,11 +73,8 @@ static int add_event(struct pmudbg_session *session, struct target *target,
 		return PTR_ERR(event);
 	target->events[target->count++] = event;
 
-	/*
-	 * Kprobes and the like have a type of their own choosing, which only now
-	 * shows. is_software_event() would miss them: 6.1 marks no kernel counter so.
-	 */
-	if (event->pmu->task_ctx_nr == perf_sw_context && attr->type != PERF_TYPE_SOFTWARE)
+	/* Kprobes and the like have a type of their own choosing, which only now shows. */
+	if (pmudbg_event_is_software(event) && attr->type != PERF_TYPE_SOFTWARE)
 		return -EPROTOTYPE;
 	return 0;
 }
