@@ -4,13 +4,15 @@
 PMUDBG_CACHE ?= $(HOME)/.cache/pmudbg
 KSRC ?= $(PMUDBG_CACHE)/source
 SHARED ?= $(wildcard $(abspath ../shared))
-KERNEL ?= 6.1 6.12
+EVENT_FILES ?= $(PMUDBG_CACHE)/source-7.3/tools/perf/pmu-events/arch/x86
+KERNEL ?= 6.1 6.12 7.3
 INSTALL_PATH ?= $(BUILD)/kselftest_install
 FUZZ_SECONDS ?= 120
 
 T := $(BUILD)/selftests
 TEST_ENV = env -u MACHINE -u KERNEL SRCTREE=$(CURDIR) SELFTESTS=$(CURDIR)/selftests \
 	BUILT=$(abspath $(T)) FIXTURES=$(abspath $(T)/fixtures) KSRC=$(abspath $(KSRC)) \
+	EVENT_FILES=$(EVENT_FILES) \
 	SHARED=$(SHARED) PMUDBG_CACHE=$(PMUDBG_CACHE) KERNELS='$(KERNEL)' MACHINES='$(MACHINE)'
 TEST_CFLAGS := $(TOOL_CFLAGS) -Iselftests/lib -isystem $(KSRC)/tools/testing/selftests
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -32,27 +34,33 @@ LIBRARY_SOURCES := $(filter-out user/main.c,$(TOOL_SOURCES))
 TESTLIB_SOURCES := $(wildcard selftests/lib/*.c)
 
 .PHONY: check check-debug check-rt check-machines install-kselftests demo fuzz bench lint vm fixtures
-.PRECIOUS: $(PMUDBG_CACHE)/kernels/%/release
+.PRECIOUS: $(PMUDBG_CACHE)/kernels/%/ready
 
 # Packages, kernels and the kernel's source
 
 packages-%:
 	@scripts/install-packages tool $*
 
-$(PMUDBG_CACHE)/source/tools:
+$(PMUDBG_CACHE)/source/tools: | packages-vm
 	PMUDBG_CACHE=$(PMUDBG_CACHE) scripts/fetch-source
 
-$(PMUDBG_CACHE)/kernels/debug/release: | packages-vm packages-debug-kernel
+$(PMUDBG_CACHE)/source-7.3/tools/perf/pmu-events/arch/x86: | packages-vm
+	PMUDBG_CACHE=$(PMUDBG_CACHE) scripts/fetch-source 7.3
+
+$(PMUDBG_CACHE)/qemu/ready: | packages-vm
+	PMUDBG_CACHE=$(PMUDBG_CACHE) scripts/fetch-qemu
+
+$(PMUDBG_CACHE)/kernels/debug/ready: | $(PMUDBG_CACHE)/kernels/6.12/ready packages-debug-kernel
 	PMUDBG_CACHE=$(PMUDBG_CACHE) scripts/build-debug-kernel
 
-$(PMUDBG_CACHE)/kernels/%/release: | packages-vm
+$(PMUDBG_CACHE)/kernels/%/ready: | packages-vm
 	PMUDBG_CACHE=$(PMUDBG_CACHE) scripts/fetch-kernel $*
 
 # Kbuild writes beside the sources, so each kernel gets a tree of links to them.
-$(BUILD)/module/%/pmudbg.ko: $(PMUDBG_CACHE)/kernels/%/release Kbuild VERSION \
+$(BUILD)/module/%/pmudbg.ko: $(PMUDBG_CACHE)/kernels/%/ready Kbuild VERSION \
 		$(shell find kmod lib include -name '*.[ch]' 2>/dev/null)
 	@scripts/link-module-tree $(@D)
-	$(MAKE) -s -C $(<D)/build M=$(abspath $(@D)) CONFIG_DEBUG_INFO_BTF_MODULES= modules
+	$(MAKE) -s -C $(<D)/build M=$(abspath $(@D)) CONFIG_DEBUG_INFO_BTF_MODULES= PAHOLE=$(<D)/usr/bin/pahole modules
 	@touch $@
 
 # The tool's code in three builds: as shipped, sanitized, and instrumented for libFuzzer
@@ -104,7 +112,7 @@ $(T)/stamps/%: selftests/fixtures/% $(TESTLIB_SOURCES) $(wildcard selftests/*/*.
 
 CHOSEN := $(call pick,$(or $(SUITE),unit cli kselftest),$(HOST_TESTS) $(VM_TESTS))
 
-check: packages-check $(call programs,$(CHOSEN)) fixtures \
+check: packages-check $(EVENT_FILES) $(call programs,$(CHOSEN)) fixtures \
 		$(if $(filter $(HOST_TESTS),$(CHOSEN)),$(T)/sanitized/pmudbg) \
 		$(if $(filter $(VM_TESTS),$(CHOSEN)),vm)
 	$(if $(CHOSEN),,$(error No test is named $(SUITE)))
@@ -142,5 +150,5 @@ bench: packages-check packages-bench user/pmudbg $(BENCH_PROGRAMS) fixtures vm
 	@set -e; for script in $(CHOSEN_BENCHMARKS); do echo "== $$script"; $(TEST_ENV) \
 		PATH="$(CURDIR)/user:$(abspath $(T)/bench):$(abspath $(T)/fixtures):$$PATH" $$script; done
 
-lint: packages-check packages-lint $(KERNEL:%=$(PMUDBG_CACHE)/kernels/%/release) | $(KSRC)/tools
+lint: packages-check packages-lint $(KERNEL:%=$(PMUDBG_CACHE)/kernels/%/ready) | $(KSRC)/tools
 	@$(TEST_ENV) LINT_CFLAGS='$(subst ',,$(TEST_CFLAGS))' scripts/lint $(FILES)

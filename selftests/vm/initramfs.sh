@@ -30,6 +30,7 @@ take() {
 
 	case $1 in
 	python3) place_python; return ;;
+	perf) source=$CACHE/kernels/$kernel/perf ;;
 	# jq 1.6 takes a second to start in the emulator, and gojq a tenth of that.
 	jq) take gojq:/usr/local/bin/jq; return ;;
 	esac
@@ -44,11 +45,16 @@ take() {
 	fi
 }
 
+# A kernel's perf has a loader of its own, which ldd would not use.
+list_libraries() {
+	find -L "$root" -type f \( -perm -u+x -o -name '*.so' \) ! -name perf -exec ldd {} +
+	find -L "$root" -type f -name perf -exec env LD_TRACE_LOADED_OBJECTS=1 {} \;
+}
+
 place_libraries() {
 	local library
 
-	for library in $(find -L "$root" -type f \( -perm -u+x -o -name '*.so' \) -exec ldd {} + \
-			 2>/dev/null | grep -oP '/\S+(?= \(0x)' | sort -u); do
+	for library in $(list_libraries 2>/dev/null | grep -oP '/\S+(?= \(0x)' | sort -u); do
 		place "$library" "$library"
 	done
 }

@@ -101,6 +101,17 @@ static u64 *find_hooks(void)
 	errx(2, "this kernel's pv_ops is not as expected; it needs CONFIG_PARAVIRT_XXL");
 }
 
+/* Both forms of the entries run the same instructions, so only the version tells them apart. */
+static bool passes_whole_values(void)
+{
+	static const char banner[] = "Linux version ";
+	const char *found = memmem(kernel.bytes, kernel.size, banner, strlen(banner));
+
+	if (!found)
+		errx(2, "the kernel does not say which version it is");
+	return strverscmp(found + strlen(banner), "6.16") > 0;
+}
+
 /* Text is padded to 2 MiB boundaries, with pages that repeat one byte. */
 static u64 find_padding(size_t size)
 {
@@ -133,6 +144,8 @@ int main(int argc, char **argv)
 
 	read_description(model, stdin);
 	model->printk = exported("_printk");
+	model->trace_write_msr = exported("do_trace_write_msr");
+	model->whole_values = passes_whole_values();
 	base = find_padding(image.size);
 	hooks = find_hooks();
 	for (int hook = 0; hook < HOOKS; hook++) {

@@ -86,36 +86,60 @@ u64 hook_read_msr(u32 msr)
 	return outcome == NOT_MODELLED ? native(HOOK_READ_MSR, hook_read_msr)(msr) : value;
 }
 
-void hook_write_msr(u32 msr, u32 low, u32 high)
+static u64 written_value(u64 first, u32 second)
 {
-	u64 value = (u64)high << 32 | low;
-	enum outcome outcome = access_register(msr, &value, true);
-
-	if (outcome == FAULTED)
-		report_unchecked("WRMSR", msr, __builtin_return_address(0));
-	if (outcome == NOT_MODELLED)
-		native(HOOK_WRITE_MSR, hook_write_msr)(msr, low, high);
+	return model.whole_values ? first : (u64)second << 32 | (u32)first;
 }
 
-u64 hook_read_msr_safe(u32 msr, int *error)
+/* Inlined, its local variable would keep the callers from ending in a jump. */
+static __attribute__((noinline)) enum outcome write_register(u32 msr, u64 first, u32 second)
+{
+	u64 value = written_value(first, second);
+
+	return access_register(msr, &value, true);
+}
+
+static void trace_failed_write(u32 msr, u64 value)
+{
+	void (*trace)(u32 msr, u64 value, int failed) = (void *)model.trace_write_msr;
+
+	trace(msr, value, -EIO);
+}
+
+/*
+ * The emulator ignores writes to the model's registers. Ending in the kernel's own
+ * function therefore only fires its tracepoint, on a stack with no frame of ours.
+ */
+void hook_write_msr(u32 msr, u64 first, u32 second)
+{
+	if (write_register(msr, first, second) == FAULTED)
+		report_unchecked("WRMSR", msr, __builtin_return_address(0));
+	native(HOOK_WRITE_MSR, hook_write_msr)(msr, first, second);
+}
+
+u64 hook_read_msr_safe(u32 msr, void *result)
 {
 	u64 value = 0;
 	enum outcome outcome = access_register(msr, &value, false);
+	int error = outcome == FAULTED ? -EIO : 0;
 
 	if (outcome == NOT_MODELLED)
-		return native(HOOK_READ_MSR_SAFE, hook_read_msr_safe)(msr, error);
-	*error = outcome == FAULTED ? -EIO : 0;
+		return native(HOOK_READ_MSR_SAFE, hook_read_msr_safe)(msr, result);
+	if (model.whole_values) {
+		*(u64 *)result = value;
+		return error;
+	}
+	*(int *)result = error;
 	return value;
 }
 
-int hook_write_msr_safe(u32 msr, u32 low, u32 high)
+int hook_write_msr_safe(u32 msr, u64 first, u32 second)
 {
-	u64 value = (u64)high << 32 | low;
-	enum outcome outcome = access_register(msr, &value, true);
-
-	if (outcome == NOT_MODELLED)
-		return native(HOOK_WRITE_MSR_SAFE, hook_write_msr_safe)(msr, low, high);
-	return outcome == FAULTED ? -EIO : 0;
+	if (write_register(msr, first, second) == FAULTED) {
+		trace_failed_write(msr, written_value(first, second));
+		return -EIO;
+	}
+	return native(HOOK_WRITE_MSR_SAFE, hook_write_msr_safe)(msr, first, second);
 }
 
 u64 hook_read_pmc(u32 index)

@@ -31,9 +31,9 @@ extern struct model model;
 /* hooks.c */
 void hook_cpuid(u32 *eax, u32 *ebx, u32 *ecx, u32 *edx);
 u64 hook_read_msr(u32 msr);
-void hook_write_msr(u32 msr, u32 low, u32 high);
-u64 hook_read_msr_safe(u32 msr, int *error);
-int hook_write_msr_safe(u32 msr, u32 low, u32 high);
+void hook_write_msr(u32 msr, u64 first, u32 second);
+u64 hook_read_msr_safe(u32 msr, void *result);
+int hook_write_msr_safe(u32 msr, u64 first, u32 second);
 u64 hook_read_pmc(u32 index);
 struct cpu *this_cpu(void);
 

@@ -92,6 +92,8 @@ struct cpu {
 struct model {
 	u64 native[HOOKS];
 	u64 printk;
+	u64 trace_write_msr;
+	u32 whole_values;	/* pv_ops passes a register as one u64, not as two halves */
 	u32 nr_cpus;
 	u32 live;
 	struct cpu cpus[MAX_CPUS];
