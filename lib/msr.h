@@ -12,6 +12,7 @@
 #define REG_TSX_FORCE_ABORT	0x10f
 #define REG_EVTSEL		0x186
 #define REG_MISC_ENABLE		0x1a0
+#define REG_OFFCORE_RSP		0x1a6
 #define REG_LBR_SELECT		0x1c8
 #define REG_LBR_TOS		0x1c9
 #define REG_DEBUGCTL		0x1d9
@@ -24,14 +25,24 @@
 #define REG_GLOBAL_OVF_CTRL	0x390
 #define REG_GLOBAL_STATUS_SET	0x391
 #define REG_GLOBAL_INUSE	0x392
+#define REG_OMR			0x3e0
 #define REG_PEBS_ENABLE		0x3f1
 #define REG_PEBS_DATA_CFG	0x3f2
+#define REG_PEBS_BASE		0x3f4
+#define REG_PEBS_INDEX		0x3f5
+#define REG_PEBS_LD_LAT		0x3f6
+#define REG_PEBS_FRONTEND	0x3f7
 #define REG_PMC_FULL_WIDTH	0x4c1
+#define REG_SNOOP_RSP		0x1328
 #define REG_LBR_CTL		0x14ce
 #define REG_LBR_DEPTH		0x14cf
 #define REG_V6_PMC		0x1900
 #define REG_V6_EVTSEL		0x1901
+#define REG_V6_CFG_B		0x1902
+#define REG_V6_CFG_C		0x1903
 #define REG_V6_FIXED_CTR	0x1980
+#define REG_V6_FIXED_CFG_B	0x1982
+#define REG_V6_FIXED_CFG_C	0x1983
 
 #define REG_CORE2_LBR_FROM	0x40
 #define REG_CORE2_LBR_TO	0x60
@@ -57,6 +68,8 @@
 #define REG_IBS_FETCH_CTL	0xc0011030
 #define REG_IBS_OP_CTL		0xc0011033
 #define REG_IBS_CTL		0xc001103a
+#define REG_IBS_OP_CTL2		0xc001103e
+#define REG_IBS_FETCH_CTL2	0xc001103f
 
 #define STATUS_LBR_FROZEN	BIT_ULL(58)
 #define STATUS_COUNTERS_FROZEN	BIT_ULL(59)
@@ -77,6 +90,18 @@ struct pmudbg_reg {
 
 /* NULL if @msr was not read, or faulted. */
 const u64 *pmudbg_reg_value(const struct pmudbg_reg *regs, size_t count, u32 msr);
+
+/* Perfmon v6 has four registers for each slot. CFG_B says which overflows reload the counter. */
+static inline u32 pmudbg_cfg_b_msr(unsigned int slot)
+{
+	return REG_V6_CFG_B + 4 * slot;
+}
+
+/* CFG_C holds the value to reload, and the counter's architectural PEBS controls. */
+static inline u32 pmudbg_cfg_c_msr(unsigned int slot)
+{
+	return REG_V6_CFG_C + 4 * slot;
+}
 
 enum pmudbg_reg_role {
 	PMUDBG_ROLE_SELECTOR,

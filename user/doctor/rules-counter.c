@@ -2,7 +2,7 @@
 /* Who runs each counter, and what keeps it from counting. */
 #include "core/prose.h"
 #include "doctor/rules.h"
-#include "input/models.h"
+#include "lib/model.h"
 #include "snapshot/event-tables.h"
 #include "snapshot/owners.h"
 
@@ -188,13 +188,12 @@ const struct check no_ring = { .counter = has_no_ring, .explain = explain_no_rin
 static bool may_force_abort(const struct look *look)
 {
 	const struct pmudbg_pmu_info *pmu = &look->cpu->pmu;
-	struct cpu_model model;
 
 	if (pmu->kind != PMUDBG_PMU_INTEL)
 		return false;
 	if (!pmu->family)
 		return pmu->version <= 4;
-	return model_by_number(pmu->family, pmu->model, &model) && strstr(model.name, "skylake");
+	return pmudbg_has_erratum(pmu, PMUDBG_ERRATUM_TSX_TAKES_PMC3);
 }
 
 /* An in_tx event of perf's has this bit too, but keeps its interrupt. */

@@ -157,12 +157,9 @@ const struct check reserved_bits = { .find = find_reserved, .explain = explain_r
 
 static bool is_lbr_fault(const struct look *look, const struct pmudbg_reg *reg)
 {
-	char name[NAME_SIZE];
-
 	if (!reg->faulted && look->message != MESSAGE_WRITE_FAULT)
 		return false;
-	register_name(reg->msr, name);
-	return strstr(name, "LBR") || strstr(name, "SAMP_BR") || reg->msr == REG_AMD_DEBUG_EXTN ||
+	return register_is_lbr(reg->msr) ||
 	       (reg->msr == REG_DEBUGCTL && reg->value & DEBUGCTL_LBR_ON);
 }
 

@@ -7,11 +7,14 @@
 
 struct cpu_model {
 	const char *name;		/* NULL if the model is not known */
-	struct pmudbg_pmu_info pmu;	/* a hybrid's is that of its big cores */
+	/* A hybrid's is that of its big cores, with a core_id of 0, unless --model chose. */
+	struct pmudbg_pmu_info pmu;
 };
 
 /* Each leaves @model alone, and returns false, if it knows no such CPU. */
 bool model_by_number(u64 family, u64 number, struct cpu_model *model);
+/* Vendors share family numbers, so this goes by one that @brand names, as in "AMD EPYC 9655". */
+bool model_by_brand(const char *brand, u64 family, u64 number, struct cpu_model *model);
 /* From the kernel's "PEBS fmt3+, Skylake events, 32-deep LBR". */
 bool model_by_banner(const char *banner, struct cpu_model *model);
 
@@ -19,6 +22,6 @@ bool model_by_banner(const char *banner, struct cpu_model *model);
 int model_option(const char *text, struct cpu_model *model);
 
 #define MODEL_OPTION \
-	{ 'm', "model", "CPU", "the CPU that a log is from: skylake, zen4, 6-55..." }
+	{ 'm', "model", "CPU", "the CPU that a log is from: zen4, 6-55, alderlake:atom..." }
 
 #endif /* PMUDBG_INPUT_MODELS_H */

@@ -3,69 +3,8 @@
 
 #include "core/prose.h"
 #include "core/util.h"
+#include "lib/model.h"
 #include "snapshot/event-tables.h"
-
-#define ATOM	PMUDBG_CORE_ATOM
-#define BIG	PMUDBG_CORE_BIG
-
-/* Family 6. The first row that matches and that this libpfm4 has is used. */
-static const struct {
-	const char *table;
-	u8 core_type;
-	u8 models[6];
-} intel_tables[] = {
-	{ "core", 0, { 0x0f, 0x16, 0x17, 0x1d } },
-	{ "atom", 0, { 0x1c, 0x26, 0x27, 0x35, 0x36 } },
-	{ "slm", 0, { 0x37, 0x4a, 0x4c, 0x4d, 0x5a } },
-	{ "glm", 0, { 0x5c, 0x5f, 0x7a } },
-	{ "tmt", 0, { 0x86, 0x96, 0x9c } },
-	{ "knl", 0, { 0x57 } },
-	{ "knm", 0, { 0x85 } },
-	{ "nhm", 0, { 0x1a, 0x1e, 0x1f } },
-	{ "nhm_ex", 0, { 0x2e } },
-	{ "wsm", 0, { 0x25 } },
-	{ "wsm_dp", 0, { 0x2c, 0x2f } },
-	{ "snb", 0, { 0x2a } },
-	{ "snb_ep", 0, { 0x2d } },
-	{ "ivb", 0, { 0x3a } },
-	{ "ivb_ep", 0, { 0x3e } },
-	{ "hsw", 0, { 0x3c, 0x45, 0x46 } },
-	{ "hsw_ep", 0, { 0x3f } },
-	{ "bdw", 0, { 0x3d, 0x47 } },
-	{ "bdw_ep", 0, { 0x4f, 0x56 } },
-	{ "skl", 0, { 0x4e, 0x5e, 0x8e, 0x9e, 0xa5, 0xa6 } },
-	{ "skx", 0, { 0x55 } },
-	{ "icl", 0, { 0x7d, 0x7e, 0x8c, 0x8d, 0xa7 } },
-	{ "icx", 0, { 0x6a, 0x6c } },
-	{ "spr", 0, { 0x8f, 0xcf } },
-	{ "gnr", 0, { 0xad, 0xae } },
-	{ "adl_grt", ATOM, { 0x97, 0x9a, 0xb7, 0xba, 0xbf, 0xbe } },
-	{ "adl_glc", BIG, { 0x97, 0x9a, 0xb7, 0xba, 0xbf } },
-	/* The same core, for a libpfm4 that is older than Alder Lake's tables. */
-	{ "spr", BIG, { 0x97, 0x9a, 0xb7, 0xba, 0xbf } },
-};
-
-/* The first row whose family matches and whose last model is not below the CPU's. */
-static const struct {
-	const char *table;
-	u8 family, last_model;
-} amd_tables[] = {
-	{ "amd64_k8_revg", 0x0f, 0xff },
-	{ "amd64_fam10h_istanbul", 0x10, 0xff },
-	{ "amd64_fam11h_turion", 0x11, 0xff },
-	{ "amd64_fam12h_llano", 0x12, 0xff },
-	{ "amd64_fam14h_bobcat", 0x14, 0xff },
-	{ "amd64_fam15h_interlagos", 0x15, 0xff },
-	{ "amd64_fam16h", 0x16, 0xff },
-	{ "amd64_fam17h_zen1", 0x17, 0x2f },
-	{ "amd64_fam17h_zen2", 0x17, 0xff },
-	{ "amd64_fam17h_zen1", 0x18, 0xff },
-	{ "amd64_fam19h_zen3", 0x19, 0x0f },
-	{ "amd64_fam19h_zen4", 0x19, 0x1f },
-	{ "amd64_fam19h_zen3", 0x19, 0x5f },
-	{ "amd64_fam19h_zen4", 0x19, 0xff },
-	{ "amd64_fam1ah_zen5", 0x1a, 0xff },
-};
 
 static bool open_table(const char *name, pfm_pmu_info_t *table)
 {
@@ -88,19 +27,16 @@ static bool open_table(const char *name, pfm_pmu_info_t *table)
 
 static bool find_table(const struct pmudbg_pmu_info *pmu, pfm_pmu_info_t *table)
 {
-	u32 core_type = pmudbg_core_type(pmu) == ATOM || pmu->model == 0xbe ? ATOM : BIG;
+	const struct pmudbg_model *model = pmudbg_model(pmu);
+	const char *const *names;
 
-	if (pmudbg_is_amd(pmu)) {
-		for (size_t i = 0; i < ARRAY_SIZE(amd_tables); i++)
-			if (pmu->family == amd_tables[i].family && pmu->model <= amd_tables[i].last_model)
-				return open_table(amd_tables[i].table, table);
-	} else if (pmu->kind == PMUDBG_PMU_INTEL && pmu->family == 6 && pmu->model) {
-		for (size_t i = 0; i < ARRAY_SIZE(intel_tables); i++)
-			if (memchr(intel_tables[i].models, pmu->model, sizeof(intel_tables[i].models)) &&
-			    (!intel_tables[i].core_type || intel_tables[i].core_type == core_type) &&
-			    open_table(intel_tables[i].table, table))
-				return true;
-	}
+	if (!model)
+		return false;
+
+	names = model->pfm[pmudbg_core_class(pmu)];
+	for (size_t i = 0; i < ARRAY_SIZE(model->pfm[0]) && names[i]; i++)
+		if (open_table(names[i], table))
+			return true;
 	return false;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdint.h>
 
+#include "lib/model.h"
 #include "snapshot/pmu-members.h"
 
 /* In the order of the protocol's enums. These words are part of the saved format. */
@@ -49,11 +50,11 @@ bool pmu_member_set(struct pmudbg_pmu_info *pmu, const struct pmu_member *member
 
 const char *core_type_name(const struct pmudbg_pmu_info *pmu)
 {
-	const u32 arrow_lake_h = 0xc5, crestmont = PMUDBG_CORE_ATOM << 24 | 2;
+	static const char *const names[PMUDBG_CLASSES] = {
+		[PMUDBG_CLASS_MAIN]	 = "P-core",
+		[PMUDBG_CLASS_ATOM]	 = "E-core",
+		[PMUDBG_CLASS_LOW_POWER] = "low-power E-core",
+	};
 
-	if (!(pmu->flags & PMUDBG_PMU_F_HYBRID))
-		return NULL;
-	if (pmudbg_core_type(pmu) != PMUDBG_CORE_ATOM)
-		return "P-core";
-	return pmu->model == arrow_lake_h && pmu->core_id == crestmont ? "low-power E-core" : "E-core";
+	return pmu->flags & PMUDBG_PMU_F_HYBRID ? names[pmudbg_core_class(pmu)] : NULL;
 }

@@ -2,16 +2,36 @@
 /* Layouts from Intel's SDM, volumes 3 and 4, and AMD's APM, volume 2. */
 #include "snapshot/register-table.h"
 
-#define FLAG(name, bit)			{ name, bit, 1, 0 }
-#define FLAG_SINCE(name, bit, version)	{ name, bit, 1, version }
-#define BITS(name, high, low)		{ name, low, (high) - (low) + 1, 0 }
+#define FLAG(name, bit)			{ name, bit, 1, 0, false }
+#define FLAG_SINCE(name, bit, version)	{ name, bit, 1, version, false }
+#define FLAG_TOPDOWN(name, bit)		{ name, bit, 1, 0, true }
+#define BITS(name, high, low)		{ name, low, (high) - (low) + 1, 0, false }
 
 static const struct field_def intel_selector[] = {
 	BITS("event", 7, 0), BITS("umask", 15, 8), FLAG("user", 16), FLAG("kernel", 17),
 	FLAG("edge", 18), FLAG("pc", 19), FLAG("interrupt", 20), FLAG_SINCE("any", 21, 3),
 	FLAG("enable", 22), FLAG("inv", 23), BITS("cmask", 31, 24), FLAG_SINCE("in_tx", 32, 3),
 	FLAG_SINCE("in_tx_cp", 33, 3), FLAG_SINCE("adaptive", 34, 5),
-	FLAG_SINCE("branch_counter", 35, 5), FLAG_SINCE("eq", 36, 5), { "umask2", 40, 8, 5 }, {}
+	FLAG_SINCE("branch_counter", 35, 5), FLAG_SINCE("eq", 36, 5),
+	FLAG_SINCE("rdpmc_user_disable", 37, 5), { "umask2", 40, 8, 5, false }, {}
+};
+
+const struct field_def fixed_control[] = {
+	FLAG("kernel", 0), FLAG("user", 1), FLAG_SINCE("any", 2, 3), FLAG("interrupt", 3),
+	FLAG_SINCE("adaptive", 32, 5), FLAG_SINCE("rdpmc_user_disable", 33, 5), {}
+};
+
+const struct field_def slots_control[] = {
+	FLAG("kernel", 0), FLAG("user", 1), FLAG_SINCE("metrics_clear", 2, 5), FLAG("interrupt", 3),
+	FLAG_SINCE("adaptive", 32, 5), FLAG_SINCE("rdpmc_user_disable", 33, 5), {}
+};
+
+/* Bits 36 to 62 choose what a PEBS record holds. */
+static const struct field_def cfg_c[] = {
+	BITS("reload", 31, 0), FLAG("allow_snapshot", 35), FLAG("general_counters", 36),
+	FLAG("fixed_counters", 37), FLAG("metrics", 38), BITS("lbr", 41, 40), FLAG("xmm", 49),
+	BITS("more_registers", 55, 50), FLAG("registers", 61), FLAG("memory", 62), FLAG("pebs", 63),
+	{}
 };
 
 static const struct field_def amd_selector[] = {
@@ -21,10 +41,10 @@ static const struct field_def amd_selector[] = {
 	FLAG("guest_only", 40), FLAG("host_only", 41), {}
 };
 
-static const struct field_def global_ctrl[] = { FLAG("metrics", 48), {} };
+static const struct field_def global_ctrl[] = { FLAG_TOPDOWN("metrics", 48), {} };
 
 static const struct field_def global_status[] = {
-	FLAG("metrics", 48), FLAG_SINCE("arch_pebs", 54, 6), FLAG_SINCE("trace", 55, 3),
+	FLAG_TOPDOWN("metrics", 48), FLAG_SINCE("arch_pebs", 54, 6), FLAG_SINCE("trace", 55, 3),
 	FLAG_SINCE("lbr_frozen", 58, 4), FLAG_SINCE("counters_frozen", 59, 4),
 	FLAG_SINCE("sgx", 60, 4), FLAG_SINCE("uncore", 61, 3), FLAG("pebs_buffer", 62),
 	FLAG("condition_changed", 63), {}
@@ -41,8 +61,30 @@ static const struct field_def pebs_enable[] = {
 
 static const struct field_def pebs_data_cfg[] = {
 	FLAG("memory", 0), FLAG("registers", 1), FLAG("xmm", 2), FLAG("lbr", 3), FLAG("counters", 4),
-	FLAG("metrics", 5), BITS("lbr_entries", 31, 24), BITS("counter_mask", 63, 32), {}
+	FLAG_TOPDOWN("metrics", 5), BITS("lbr_entries", 31, 24), BITS("general_counters", 47, 32),
+	BITS("fixed_counters", 55, 48), {}
 };
+
+/* The buffer has 2^order pages. Offsets into it count 16 bytes each. */
+static const struct field_def pebs_base[] = { BITS("order", 3, 0), BITS("page", 63, 12), {} };
+
+static const struct field_def pebs_index[] = {
+	BITS("offset", 26, 4), FLAG("full", 31), FLAG("threshold_enable", 32),
+	BITS("threshold", 58, 36), {}
+};
+
+static const struct field_def pebs_ld_lat[] = { BITS("threshold", 15, 0), {} };
+
+static const struct field_def pebs_frontend[] = {
+	BITS("event", 7, 0), BITS("bubble_length", 19, 8), BITS("bubble_width", 22, 20), {}
+};
+
+/* What each bit means differs from model to model, and the event's name tells. */
+static const struct field_def offcore_rsp[] = {
+	BITS("request", 15, 0), BITS("response", 63, 16), {}
+};
+
+static const struct field_def omr[] = { BITS("request", 31, 0), BITS("response", 63, 32), {} };
 
 static const struct field_def debugctl[] = {
 	FLAG("lbr", 0), FLAG("step_on_branch", 1), FLAG("bus_lock", 2), FLAG("trace_messages", 6),
@@ -54,7 +96,7 @@ static const struct field_def debugctl[] = {
 static const struct field_def capabilities[] = {
 	BITS("lbr_format", 5, 0), FLAG("pebs_trap", 6), FLAG("pebs_registers", 7),
 	BITS("pebs_format", 11, 8), FLAG("smm_freeze", 12), FLAG("full_width", 13),
-	FLAG("pebs_baseline", 14), FLAG("metrics", 15), FLAG("pebs_to_pt", 16),
+	FLAG("pebs_baseline", 14), FLAG_TOPDOWN("metrics", 15), FLAG("pebs_to_pt", 16),
 	FLAG("pebs_timing", 17), FLAG("tsx_address", 18), FLAG("metrics_clear", 19), {}
 };
 
@@ -112,65 +154,88 @@ static const struct field_def ibs_op_ctl[] = {
 	BITS("latency_threshold", 62, 59), FLAG("latency_filter", 63), {}
 };
 
-#define ONE(name, msr, fields)			{ name, msr, 1, 1, PER_COUNTER_NONE, fields, 0 }
-#define MOVING(name, msr, fields, bits)		{ name, msr, 1, 1, PER_COUNTER_NONE, fields, bits }
-#define GLOBAL(name, msr, per, fields)		{ name, msr, 1, 1, PER_COUNTER_##per, fields, 0 }
-#define BANK(name, msr, count, stride, fields)	{ name, msr, count, stride, PER_COUNTER_NONE, fields, 0 }
-#define DATA(name, msr, count, stride, fields)	{ name, msr, count, stride, PER_COUNTER_NONE, fields, ~0ULL }
+/* With these, "disable" stops sampling and the first register's "enable" stays set. */
+static const struct field_def ibs_fetch_ctl2[] = {
+	FLAG("disable", 0), BITS("latency_filter", 4, 1), FLAG("no_kernel", 5), FLAG("no_user", 6), {}
+};
+
+static const struct field_def ibs_op_ctl2[] = {
+	FLAG("disable", 0), FLAG("no_user", 1), FLAG("no_kernel", 2), FLAG("streaming_stores", 3), {}
+};
+
+#define BANK(_name, _msr, _count, _stride, _fields) \
+	.name = _name, .msr = _msr, .count = _count, .stride = _stride, .fields = _fields
+#define ONE(name, msr, fields)		BANK(name, msr, 1, 1, fields)
+#define DATA(...)			BANK(__VA_ARGS__), .moving = ~0ULL
+#define GLOBAL(name, msr, per, fields)	ONE(name, msr, fields), .per_counter = PER_COUNTER_##per
 
 const struct register_def register_defs[] = {
-	BANK("PERFEVTSEL",	REG_EVTSEL, PMUDBG_MAX_LEGACY_GENERAL, 1, intel_selector),
-	BANK("PERFEVTSEL",	REG_V6_EVTSEL, PMUDBG_MAX_GENERAL, 4, intel_selector),
-	DATA("PMC",		REG_PMC, PMUDBG_MAX_LEGACY_GENERAL, 1, NULL),
-	DATA("PMC",		REG_V6_PMC, PMUDBG_MAX_GENERAL, 4, NULL),
-	DATA("A_PMC",		REG_PMC_FULL_WIDTH, PMUDBG_MAX_LEGACY_GENERAL, 1, NULL),
-	DATA("FIXED_CTR",	REG_FIXED_CTR, PMUDBG_MAX_FIXED, 1, NULL),
-	DATA("FIXED_CTR",	REG_V6_FIXED_CTR, PMUDBG_MAX_FIXED, 4, NULL),
-	GLOBAL("FIXED_CTR_CTRL",	 REG_FIXED_CTRL, NIBBLES, NULL),
-	GLOBAL("PERF_GLOBAL_CTRL",	 REG_GLOBAL_CTRL, BOTH, global_ctrl),
-	GLOBAL("PERF_GLOBAL_STATUS",	 REG_GLOBAL_STATUS, BOTH, global_status),
-	GLOBAL("PERF_GLOBAL_OVF_CTRL",	 REG_GLOBAL_OVF_CTRL, BOTH, global_status),
-	GLOBAL("PERF_GLOBAL_STATUS_SET", REG_GLOBAL_STATUS_SET, BOTH, global_status),
-	GLOBAL("PERF_GLOBAL_INUSE",	 REG_GLOBAL_INUSE, BOTH, global_inuse),
-	GLOBAL("PEBS_ENABLE",		 REG_PEBS_ENABLE, GENERAL, pebs_enable),
-	ONE("PEBS_DATA_CFG",	 REG_PEBS_DATA_CFG, pebs_data_cfg),
-	ONE("PEBS_LD_LAT",	 0x3f6, NULL),
-	ONE("PEBS_FRONTEND",	 0x3f7, NULL),
-	ONE("DS_AREA",		 0x600, NULL),
-	BANK("OFFCORE_RSP_",	 0x1a6, 2, 1, NULL),
-	ONE("PERF_CAPABILITIES", REG_PERF_CAPABILITIES, capabilities),
-	MOVING("PERF_METRICS",	 REG_PERF_METRICS, metrics, ~0ULL),
-	ONE("TSX_FORCE_ABORT",	 REG_TSX_FORCE_ABORT, force_abort),
-	ONE("DEBUGCTL",		 REG_DEBUGCTL, debugctl),
+	{ BANK("PERFEVTSEL",	REG_EVTSEL, PMUDBG_MAX_LEGACY_GENERAL, 1, intel_selector) },
+	{ BANK("PERFEVTSEL",	REG_V6_EVTSEL, PMUDBG_MAX_GENERAL, 4, intel_selector) },
+	{ DATA("PMC",		REG_PMC, PMUDBG_MAX_LEGACY_GENERAL, 1, NULL) },
+	{ DATA("PMC",		REG_V6_PMC, PMUDBG_MAX_GENERAL, 4, NULL) },
+	{ DATA("A_PMC",		REG_PMC_FULL_WIDTH, PMUDBG_MAX_LEGACY_GENERAL, 1, NULL) },
+	{ DATA("FIXED_CTR",	REG_FIXED_CTR, PMUDBG_MAX_FIXED, 1, NULL) },
+	{ DATA("FIXED_CTR",	REG_V6_FIXED_CTR, PMUDBG_MAX_FIXED, 4, NULL) },
+	{ BANK("PMC_GP",	REG_V6_CFG_B, PMUDBG_MAX_GENERAL, 4, NULL), .suffix = "_CFG_B",
+	  .per_counter = PER_COUNTER_BOTH },
+	{ BANK("PMC_FX",	REG_V6_FIXED_CFG_B, PMUDBG_MAX_FIXED, 4, NULL), .suffix = "_CFG_B",
+	  .per_counter = PER_COUNTER_BOTH },
+	{ BANK("PMC_GP",	REG_V6_CFG_C, PMUDBG_MAX_GENERAL, 4, cfg_c), .suffix = "_CFG_C" },
+	{ BANK("PMC_FX",	REG_V6_FIXED_CFG_C, PMUDBG_MAX_FIXED, 4, cfg_c), .suffix = "_CFG_C" },
+	{ GLOBAL("FIXED_CTR_CTRL",	   REG_FIXED_CTRL, NIBBLES, NULL) },
+	{ GLOBAL("PERF_GLOBAL_CTRL",	   REG_GLOBAL_CTRL, BOTH, global_ctrl) },
+	{ GLOBAL("PERF_GLOBAL_STATUS",	   REG_GLOBAL_STATUS, BOTH, global_status) },
+	{ GLOBAL("PERF_GLOBAL_OVF_CTRL",   REG_GLOBAL_OVF_CTRL, BOTH, global_status) },
+	{ GLOBAL("PERF_GLOBAL_STATUS_SET", REG_GLOBAL_STATUS_SET, BOTH, global_status) },
+	{ GLOBAL("PERF_GLOBAL_INUSE",	   REG_GLOBAL_INUSE, BOTH, global_inuse) },
+	{ GLOBAL("PEBS_ENABLE",		   REG_PEBS_ENABLE, GENERAL, pebs_enable) },
+	{ ONE("PEBS_DATA_CFG",	REG_PEBS_DATA_CFG, pebs_data_cfg) },
+	/* Each CPU has a buffer of its own, which is no difference in how they are set up. */
+	{ ONE("PEBS_BASE",	REG_PEBS_BASE, pebs_base), .moving = GENMASK_ULL(63, 12) },
+	{ ONE("PEBS_INDEX",	REG_PEBS_INDEX, pebs_index), .moving = GENMASK_ULL(26, 4) },
+	{ ONE("PEBS_LD_LAT",	REG_PEBS_LD_LAT, pebs_ld_lat) },
+	{ ONE("PEBS_FRONTEND",	REG_PEBS_FRONTEND, pebs_frontend) },
+	{ ONE("DS_AREA",	0x600, NULL) },
+	{ BANK("OFFCORE_RSP_",	REG_OFFCORE_RSP, 2, 1, offcore_rsp) },
+	{ BANK("OMR_",		REG_OMR, 4, 1, omr) },
+	{ BANK("SNOOP_RSP_",	REG_SNOOP_RSP, 2, 1, NULL) },
+	{ ONE("PERF_CAPABILITIES", REG_PERF_CAPABILITIES, capabilities) },
+	{ ONE("PERF_METRICS",	REG_PERF_METRICS, metrics), .moving = ~0ULL },
+	{ ONE("TSX_FORCE_ABORT", REG_TSX_FORCE_ABORT, force_abort) },
+	{ ONE("DEBUGCTL",	REG_DEBUGCTL, debugctl) },
 
-	ONE("LBR_SELECT",	REG_LBR_SELECT, lbr_select),
-	MOVING("LBR_TOS",	REG_LBR_TOS, NULL, ~0ULL),
-	ONE("LBR_CTL",		REG_LBR_CTL, lbr_ctl),
-	ONE("LBR_DEPTH",	REG_LBR_DEPTH, NULL),
-	DATA("LBR_FROM",	REG_LBR_FROM, 32, 1, NULL),
-	DATA("LBR_TO",		REG_LBR_TO, 32, 1, NULL),
-	DATA("LBR_INFO",	REG_LBR_INFO, 32, 1, lbr_info),
-	DATA("LBR_FROM",	REG_CORE2_LBR_FROM, 8, 1, NULL),
-	DATA("LBR_TO",		REG_CORE2_LBR_TO, 8, 1, NULL),
-	DATA("ARCH_LBR_FROM",	REG_ARCH_LBR_FROM, PMUDBG_MAX_LBR, 1, NULL),
-	DATA("ARCH_LBR_TO",	REG_ARCH_LBR_TO, PMUDBG_MAX_LBR, 1, NULL),
-	DATA("ARCH_LBR_INFO",	REG_ARCH_LBR_INFO, PMUDBG_MAX_LBR, 1, lbr_info),
+	{ ONE("LBR_SELECT",	REG_LBR_SELECT, lbr_select), .lbr = true },
+	{ ONE("LBR_TOS",	REG_LBR_TOS, NULL), .moving = ~0ULL, .lbr = true },
+	{ ONE("LBR_CTL",	REG_LBR_CTL, lbr_ctl), .lbr = true },
+	{ ONE("LBR_DEPTH",	REG_LBR_DEPTH, NULL), .lbr = true },
+	{ DATA("LBR_FROM",	REG_LBR_FROM, 32, 1, NULL), .lbr = true },
+	{ DATA("LBR_TO",	REG_LBR_TO, 32, 1, NULL), .lbr = true },
+	{ DATA("LBR_INFO",	REG_LBR_INFO, 32, 1, lbr_info), .lbr = true },
+	{ DATA("LBR_FROM",	REG_CORE2_LBR_FROM, 8, 1, NULL), .lbr = true },
+	{ DATA("LBR_TO",	REG_CORE2_LBR_TO, 8, 1, NULL), .lbr = true },
+	{ DATA("ARCH_LBR_FROM",	REG_ARCH_LBR_FROM, PMUDBG_MAX_LBR, 1, NULL), .lbr = true },
+	{ DATA("ARCH_LBR_TO",	REG_ARCH_LBR_TO, PMUDBG_MAX_LBR, 1, NULL), .lbr = true },
+	{ DATA("ARCH_LBR_INFO",	REG_ARCH_LBR_INFO, PMUDBG_MAX_LBR, 1, lbr_info), .lbr = true },
 
-	BANK("PERF_CTL",	REG_AMD_EVTSEL, 16, 2, amd_selector),
-	DATA("PERF_CTR",	REG_AMD_PMC, 16, 2, NULL),
-	BANK("PERF_LEGACY_CTL",	REG_K7_EVTSEL, 4, 1, amd_selector),
-	DATA("PERF_LEGACY_CTR",	REG_K7_PMC, 4, 1, NULL),
-	GLOBAL("PERF_CNTR_GLOBAL_CTL",		REG_AMD_GLOBAL_CTRL, GENERAL, NULL),
-	GLOBAL("PERF_CNTR_GLOBAL_STATUS",	REG_AMD_GLOBAL_STATUS, GENERAL, amd_status),
-	GLOBAL("PERF_CNTR_GLOBAL_STATUS_CLR",	REG_AMD_STATUS_CLEAR, GENERAL, amd_status),
-	GLOBAL("PERF_CNTR_GLOBAL_STATUS_SET",	REG_AMD_STATUS_SET, GENERAL, amd_status),
-	MOVING("DBG_EXTN_CFG",	REG_AMD_DEBUG_EXTN, amd_debug_extn, GENMASK_ULL(19, 16) | BIT(5)),
-	ONE("AMD_LBR_SELECT",	REG_AMD_LBR_SELECT, lbr_select),
-	DATA("SAMP_BR_FROM",	REG_AMD_LBR_FROM, 16, 2, amd_lbr_from),
-	DATA("SAMP_BR_TO",	REG_AMD_LBR_TO, 16, 2, amd_lbr_to),
-	ONE("IBS_CTL",		REG_IBS_CTL, ibs_ctl),
-	MOVING("IBS_FETCH_CTL",	REG_IBS_FETCH_CTL, ibs_fetch_ctl,
-	       GENMASK_ULL(61, 16) & ~(BIT_ULL(48) | BIT_ULL(57) | BIT_ULL(59))),
-	MOVING("IBS_OP_CTL",	REG_IBS_OP_CTL, ibs_op_ctl, GENMASK_ULL(58, 32) | BIT(18)),
+	{ BANK("PERF_CTL",	  REG_AMD_EVTSEL, 16, 2, amd_selector) },
+	{ DATA("PERF_CTR",	  REG_AMD_PMC, 16, 2, NULL) },
+	{ BANK("PERF_LEGACY_CTL", REG_K7_EVTSEL, 4, 1, amd_selector) },
+	{ DATA("PERF_LEGACY_CTR", REG_K7_PMC, 4, 1, NULL) },
+	{ GLOBAL("PERF_CNTR_GLOBAL_CTL",	REG_AMD_GLOBAL_CTRL, GENERAL, NULL) },
+	{ GLOBAL("PERF_CNTR_GLOBAL_STATUS",	REG_AMD_GLOBAL_STATUS, GENERAL, amd_status) },
+	{ GLOBAL("PERF_CNTR_GLOBAL_STATUS_CLR",	REG_AMD_STATUS_CLEAR, GENERAL, amd_status) },
+	{ GLOBAL("PERF_CNTR_GLOBAL_STATUS_SET",	REG_AMD_STATUS_SET, GENERAL, amd_status) },
+	{ ONE("DBG_EXTN_CFG",	REG_AMD_DEBUG_EXTN, amd_debug_extn),
+	  .moving = GENMASK_ULL(19, 16) | BIT(5), .lbr = true },
+	{ ONE("AMD_LBR_SELECT",	REG_AMD_LBR_SELECT, lbr_select), .lbr = true },
+	{ DATA("SAMP_BR_FROM",	REG_AMD_LBR_FROM, 16, 2, amd_lbr_from), .lbr = true },
+	{ DATA("SAMP_BR_TO",	REG_AMD_LBR_TO, 16, 2, amd_lbr_to), .lbr = true },
+	{ ONE("IBS_CTL",	REG_IBS_CTL, ibs_ctl) },
+	{ ONE("IBS_FETCH_CTL",	REG_IBS_FETCH_CTL, ibs_fetch_ctl),
+	  .moving = GENMASK_ULL(61, 16) & ~(BIT_ULL(48) | BIT_ULL(57) | BIT_ULL(59)) },
+	{ ONE("IBS_OP_CTL",	REG_IBS_OP_CTL, ibs_op_ctl), .moving = GENMASK_ULL(58, 32) | BIT(18) },
+	{ ONE("IBS_FETCH_CTL2",	REG_IBS_FETCH_CTL2, ibs_fetch_ctl2) },
+	{ ONE("IBS_OP_CTL2",	REG_IBS_OP_CTL2, ibs_op_ctl2) },
 	{}
 };

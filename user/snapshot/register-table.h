@@ -9,6 +9,7 @@ struct field_def {
 	const char *name;
 	u8 low, width;
 	u8 since;		/* the Intel perfmon version that added it */
+	bool topdown;		/* only where there is a slots counter, whose fractions they are */
 };
 
 /* Fields that repeat for each counter. They come before the listed ones. */
@@ -19,7 +20,7 @@ enum per_counter {
 	PER_COUNTER_NIBBLES,	/* the fixed counters' controls */
 };
 
-/* A register, or a bank of @count whose names end in their index. */
+/* A register, or a bank of @count whose names have their index after @name. */
 struct register_def {
 	const char *name;
 	u32 msr;
@@ -27,7 +28,12 @@ struct register_def {
 	enum per_counter per_counter;
 	const struct field_def *fields;	/* NULL, or ends with an empty entry */
 	u64 moving;			/* bits that change by themselves */
+	const char *suffix;		/* what follows the index; may be NULL */
+	bool lbr;			/* it belongs to the branch stack */
 };
+
+/* A fixed counter's bits in FIXED_CTR_CTRL, placed as FIXED0's are. The slots counter's differ. */
+extern const struct field_def fixed_control[], slots_control[];
 
 /* Ends with an empty entry. Where two share a name, the first is meant. */
 extern const struct register_def register_defs[];

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
 #include <strings.h>
 
 #include "snapshot/register-table.h"
@@ -27,7 +28,7 @@ bool register_name(u32 msr, char name[NAME_SIZE])
 	if (!def)
 		snprintf(name, NAME_SIZE, "0x%x", msr);
 	else if (def->count > 1)
-		snprintf(name, NAME_SIZE, "%s%u", def->name, index);
+		snprintf(name, NAME_SIZE, "%s%u%s", def->name, index, def->suffix ?: "");
 	else
 		snprintf(name, NAME_SIZE, "%s", def->name);
 	return def;
@@ -38,24 +39,47 @@ static const char *skip_prefix(const char *text, const char *prefix)
 	return strncasecmp(text, prefix, strlen(prefix)) ? text : text + strlen(prefix);
 }
 
+/* Whether @name is one of @def's, and which. */
+static bool has_name(const struct register_def *def, const char *name, unsigned long *index)
+{
+	const char *rest = skip_prefix(name, def->name);
+	char *end;
+
+	*index = 0;
+	if (rest == name)
+		return false;
+	if (def->count == 1)
+		return !*rest;
+	if (!isdigit((u8)*rest))
+		return false;
+
+	*index = strtoul(rest, &end, 10);
+	return *index < def->count && !strcasecmp(end, def->suffix ?: "");
+}
+
 bool register_by_name(const char *name, u32 *msr)
 {
+	unsigned long index;
+
 	name = skip_prefix(skip_prefix(name, "MSR_"), "IA32_");
 	/* Linux's headers have these before some names. */
 	name = skip_prefix(skip_prefix(name, "CORE_"), "AMD64_");
 
 	for (const struct register_def *def = register_defs; def->name; def++) {
-		const char *rest = skip_prefix(name, def->name);
-		u64 index = 0;
-
-		if (rest == name || (def->count > 1 ? !parse_u64(rest, &index) : *rest))
-			continue;
-		if (index < def->count) {
+		if (has_name(def, name, &index)) {
 			*msr = def->msr + index * def->stride;
 			return true;
 		}
 	}
 	return false;
+}
+
+bool register_is_lbr(u32 msr)
+{
+	unsigned int index;
+	const struct register_def *def = find_register(msr, &index);
+
+	return def && def->lbr;
 }
 
 u64 register_moving_bits(u32 msr)
@@ -86,9 +110,8 @@ static struct field *add_field(struct splitter *s, unsigned int low, unsigned in
 {
 	struct field *field = s->next++;
 
-	field->mask = GENMASK_ULL(low + width - 1, low);
+	*field = (struct field){ .mask = GENMASK_ULL(low + width - 1, low), .absent = absent };
 	field->value = (s->value & field->mask) >> low;
-	field->absent = absent;
 	s->covered |= field->mask;
 	return field;
 }
@@ -102,33 +125,36 @@ static bool lacks_field(const struct pmudbg_pmu_info *pmu, const struct field_de
 {
 	if (!pmu || pmudbg_is_amd(pmu))
 		return false;
-	/* The metrics are fractions of what the slots counter counts. */
-	if (!strcmp(def->name, "metrics"))
+	if (def->topdown)
 		return !(pmu->fixed_mask & PMUDBG_FIXED_TOPDOWN);
 	return pmu->version < def->since;
 }
 
 static void add_slot_bits(struct splitter *s, unsigned int count)
 {
-	for (unsigned int slot = 0; slot < count; slot++)
-		slot_name(slot, add_field(s, slot, 1, lacks_slot(s->pmu, slot))->name);
+	for (unsigned int slot = 0; slot < count; slot++) {
+		struct field *field = add_field(s, slot, 1, lacks_slot(s->pmu, slot));
+
+		field->kind = FIELD_SLOT;
+		field->slot = slot;
+		slot_name(slot, field->name);
+	}
 }
 
-static void add_nibbles(struct splitter *s)
+static void add_fixed_control(struct splitter *s, unsigned int index)
 {
-	static const struct field_def bits[] = {
-		{ "kernel", 0, 1, 0 }, { "user", 1, 1, 0 }, { "any", 2, 1, 3 },
-		{ "interrupt", 3, 1, 0 }, { "adaptive", 32, 1, 5 },
-	};
+	const struct field_def *def = BIT(index) == PMUDBG_FIXED_TOPDOWN ? slots_control :
+									   fixed_control;
+	unsigned int slot = PMUDBG_SLOT_FIXED + index;
 
-	for (unsigned int i = 0; i < NIBBLES; i++) {
-		for (const struct field_def *bit = bits; bit < bits + ARRAY_SIZE(bits); bit++) {
-			bool absent = lacks_slot(s->pmu, PMUDBG_SLOT_FIXED + i) ||
-				      lacks_field(s->pmu, bit);
+	for (; def->name; def++) {
+		bool absent = lacks_slot(s->pmu, slot) || lacks_field(s->pmu, def);
+		struct field *field = add_field(s, def->low + 4 * index, 1, absent);
 
-			snprintf(add_field(s, bit->low + 4 * i, 1, absent)->name, NAME_SIZE,
-				 "FIXED%u.%s", i, bit->name);
-		}
+		field->kind = FIELD_CONTROL;
+		field->slot = slot;
+		field->control = def->name;
+		snprintf(field->name, NAME_SIZE, "FIXED%u.%s", index, def->name);
 	}
 }
 
@@ -143,7 +169,8 @@ size_t register_fields(const struct pmudbg_pmu_info *pmu, u32 msr, u64 value,
 		return 0;
 
 	if (def->per_counter == PER_COUNTER_NIBBLES)
-		add_nibbles(&s);
+		for (unsigned int i = 0; i < NIBBLES; i++)
+			add_fixed_control(&s, i);
 	else if (def->per_counter)
 		add_slot_bits(&s, PMUDBG_MAX_GENERAL +
 				  (def->per_counter == PER_COUNTER_BOTH ? PMUDBG_MAX_FIXED : 0));
@@ -151,45 +178,64 @@ size_t register_fields(const struct pmudbg_pmu_info *pmu, u32 msr, u64 value,
 		snprintf(add_field(&s, field->low, field->width, lacks_field(pmu, field))->name,
 			 NAME_SIZE, "%s", field->name);
 
-	*s.next++ = (struct field){ "reserved", ~s.covered, value & ~s.covered, true };
+	*s.next++ = (struct field){
+		.name = "reserved",
+		.kind = FIELD_RESERVED,
+		.mask = ~s.covered,
+		.value = value & ~s.covered,
+		.absent = true,
+	};
 	return s.next - fields;
 }
 
-static bool is_slot_bit(const struct field *field)
+/* "FIXED1=kernel,user" */
+static const struct field *print_controls(const struct field *field, FILE *out)
 {
-	return (!strncmp(field->name, "PMC", 3) || !strncmp(field->name, "FIXED", 5)) &&
-	       !strchr(field->name, '.');
+	const struct field *last = field;
+	char counter[NAME_SIZE];
+
+	slot_name(field->slot, counter);
+	fprintf(out, "%s=%s", counter, field->control);
+	for (; last[1].kind == FIELD_CONTROL && last[1].slot == field->slot; last++) {
+		if (!last[1].value)
+			continue;
+		if (last[1].absent != field->absent)
+			break;
+		fprintf(out, ",%s", last[1].control);
+	}
+	return last;
+}
+
+/* "PMC0-3". Each counter that is absent is worth its own mention. */
+static const struct field *print_slots(const struct field *field, FILE *out)
+{
+	const struct field *last = field;
+
+	fputs(field->name, out);
+	if (field->absent)
+		return field;
+
+	while (last[1].kind == FIELD_SLOT && last[1].slot != PMUDBG_SLOT_FIXED && last[1].value &&
+	       !last[1].absent)
+		last++;
+	if (last != field)
+		fprintf(out, "-%u", last->slot % PMUDBG_SLOT_FIXED);
+	return last;
 }
 
 /* Prints @field and those after it that fold into it. Returns the last of them. */
 static const struct field *print_field(const struct field *field, FILE *out)
 {
-	const struct field *last = field;
-	size_t stem = strcspn(field->name, ".");
+	if (field->kind == FIELD_CONTROL)
+		return print_controls(field, out);
+	if (field->kind == FIELD_SLOT)
+		return print_slots(field, out);
 
-	if (field->name[stem]) {
-		/* "FIXED1=kernel,user" */
-		fprintf(out, "%.*s=%s", (int)stem, field->name, field->name + stem + 1);
-		for (; !strncmp(last[1].name, field->name, stem + 1); last++) {
-			if (last[1].value && last[1].absent != field->absent)
-				break;
-			if (last[1].value)
-				fprintf(out, ",%s", last[1].name + stem + 1);
-		}
-	} else if (is_slot_bit(field)) {
-		/* "PMC0-3". Each counter that is absent is worth its own mention. */
-		while (last[1].value && last[1].name[0] == field->name[0] && !last[1].absent &&
-		       !field->absent)
-			last++;
+	if (hweight64(field->mask) == 1)
 		fputs(field->name, out);
-		if (last != field)
-			fprintf(out, "-%s", strpbrk(last->name, "0123456789"));
-	} else if (hweight64(field->mask) == 1) {
-		fputs(field->name, out);
-	} else {
+	else
 		fprintf(out, "%s=%#llx", field->name, field->value);
-	}
-	return last;
+	return field;
 }
 
 char *register_format(const struct pmudbg_pmu_info *pmu, u32 msr, u64 value)
@@ -201,7 +247,7 @@ char *register_format(const struct pmudbg_pmu_info *pmu, u32 msr, u64 value)
 	FILE *out = must(open_memstream(&text, &size));
 
 	for (const struct field *field = fields; field < fields + count; field++) {
-		bool absent = field->absent && field != &fields[count - 1];
+		bool absent = field->absent && field->kind != FIELD_RESERVED;
 
 		if (!field->value)
 			continue;

@@ -16,12 +16,24 @@ bool register_by_name(const char *name, u32 *msr);
 
 /* The bits of @msr that move by themselves while the PMU works: counts, not configuration. */
 u64 register_moving_bits(u32 msr);
+/* Whether @msr is a record of the branch stack, or controls nothing else. */
+bool register_is_lbr(u32 msr);
 
 /* "PMC0", "FIXED1" or "LBR". */
 void slot_name(unsigned int slot, char name[NAME_SIZE]);
 
+enum field_kind {
+	FIELD_PLAIN,
+	FIELD_SLOT,		/* the one bit of the counter in @slot */
+	FIELD_CONTROL,		/* one of several bits of that counter */
+	FIELD_RESERVED,
+};
+
 struct field {
 	char name[NAME_SIZE];
+	enum field_kind kind;
+	unsigned int slot;
+	const char *control;	/* its name without the counter's */
 	u64 mask;		/* its bits in the register */
 	u64 value;		/* shifted down */
 	bool absent;		/* other PMUs define it; this one does not */
