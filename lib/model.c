@@ -4,15 +4,15 @@
 
 #define CRESTMONT_ID	(PMUDBG_CORE_ATOM << 24 | 2)
 
-#define OFFCORE(first, second)	{ first, REG_OFFCORE_RSP }, { second, REG_OFFCORE_RSP + 1, first }
-#define SNOOP			{ 0x0127, REG_SNOOP_RSP }, { 0x0227, REG_SNOOP_RSP + 1, 0x0127 }
+#define OFFCORE(first, second)	{ first, REG_OFFCORE_RSP, 0 }, { second, REG_OFFCORE_RSP + 1, first }
+#define SNOOP			{ 0x0127, REG_SNOOP_RSP, 0 }, { 0x0227, REG_SNOOP_RSP + 1, 0x0127 }
 #define OMR_N(code, n)		{ 0x100 << (n) | (code), REG_OMR + (n), 0x100 | (code) }
 #define OMR(code)		OMR_N(code, 0), OMR_N(code, 1), OMR_N(code, 2), OMR_N(code, 3)
-#define LATENCY(event)		{ event, REG_PEBS_LD_LAT }
-#define FRONTEND(event)		{ event, REG_PEBS_FRONTEND }
+#define LATENCY(event)		{ event, REG_PEBS_LD_LAT, 0 }
+#define FRONTEND(event)		{ event, REG_PEBS_FRONTEND, 0 }
 #define EXTRA_REGS(name, ...)	static const struct pmudbg_extra_reg name[] = { __VA_ARGS__, {} }
 
-EXTRA_REGS(nhm_regs, { 0x01b7, REG_OFFCORE_RSP }, LATENCY(0x100b));
+EXTRA_REGS(nhm_regs, { 0x01b7, REG_OFFCORE_RSP, 0 }, LATENCY(0x100b));
 EXTRA_REGS(wsm_regs, OFFCORE(0x01b7, 0x01bb), LATENCY(0x100b));
 EXTRA_REGS(snb_regs, OFFCORE(0x01b7, 0x01bb), LATENCY(0x01cd));
 EXTRA_REGS(skl_regs, OFFCORE(0x01b7, 0x01bb), LATENCY(0x01cd), FRONTEND(0x01c6));
@@ -72,8 +72,8 @@ CORE(zhaoxin,		ZHAOXIN, 2, 48, 0xf, 0x7, NULL);
 #define LBR_SNB		RING(16, SNB, FLAGS, false)
 #define LBR_HSW		RING(16, HSW, FLAGS_TSX, false)
 #define LBR_SKL		RING(32, HSW, INFO_TSX, false)
-#define LBR_ARCH	.lbr = { PMUDBG_LBR_ARCH, 32, PMUDBG_LBR_MAP_ARCH }
-#define LBR_AMD		.lbr = { PMUDBG_LBR_AMD_V2, 16, PMUDBG_LBR_MAP_AMD }
+#define LBR_ARCH	.lbr = { .kind = PMUDBG_LBR_ARCH, .depth = 32, .map = PMUDBG_LBR_MAP_ARCH }
+#define LBR_AMD		.lbr = { .kind = PMUDBG_LBR_AMD_V2, .depth = 16, .map = PMUDBG_LBR_MAP_AMD }
 
 const struct pmudbg_model pmudbg_models[] = {
 	{ "pentium3", INTEL(6, M(0x08), M(0x07), M(0x0a), M(0x0b)), CORES(&p6) },

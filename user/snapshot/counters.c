@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "lib/model.h"
 #include "snapshot/counters.h"
 
 #define SELECTOR_USER		BIT_ULL(16)
@@ -8,6 +9,7 @@
 #define NIBBLE_KERNEL		BIT_ULL(0)
 #define NIBBLE_USER		BIT_ULL(1)
 #define NIBBLE_INTERRUPT	BIT_ULL(3)
+#define CFG_C_PEBS		BIT_ULL(63)
 /* Event 0xfff lends an odd counter to the even one before it. */
 #define AMD_MERGE_EVENT		0xf000000ffULL
 
@@ -38,6 +40,27 @@ static void read_control(const struct cpu_snapshot *cpu, struct counter *c, unsi
 	c->kernel = c->config & (c->fixed ? NIBBLE_KERNEL : SELECTOR_KERNEL);
 	c->interrupt = c->config & (c->fixed ? NIBBLE_INTERRUPT : SELECTOR_INTERRUPT);
 	c->enabled = c->fixed ? c->user || c->kernel : c->config & SELECTOR_ENABLE;
+}
+
+static void read_extensions(const struct cpu_snapshot *cpu, struct counter *c)
+{
+	const u64 *cfg_b = cpu_value(cpu, pmudbg_cfg_b_msr(c->slot));
+	const u64 *cfg_c = cpu_value(cpu, pmudbg_cfg_c_msr(c->slot));
+	const u64 *pebs = cpu_value(cpu, REG_PEBS_ENABLE);
+	const struct pmudbg_extra_reg *extra = NULL;
+
+	/* Before v5 the fixed counters' bits mean load latency. */
+	c->pebs = pebs && *pebs & BIT_ULL(c->slot) && (!c->fixed || cpu->pmu.version >= 5);
+	/* These two do nothing while the counter is off, so perf leaves them set. */
+	if (c->enabled && cfg_c && *cfg_c & CFG_C_PEBS)
+		c->pebs = true;
+	if (c->enabled && cfg_b)
+		c->reloaded_by = *cfg_b;
+
+	if (!c->fixed && c->config)
+		extra = pmudbg_extra_reg(&cpu->pmu, c->config);
+	if (extra)
+		c->extra = cpu_reg(cpu, extra->msr);
 }
 
 static void read_count(const struct cpu_snapshot *cpu, struct counter *c, unsigned int index)
@@ -94,6 +117,7 @@ size_t cpu_counters(const struct cpu_snapshot *cpu, struct counter counters[MAX_
 		};
 		slot_name(slot, c->name);
 		read_control(cpu, c, slot % PMUDBG_SLOT_FIXED);
+		read_extensions(cpu, c);
 		read_count(cpu, c, slot % PMUDBG_SLOT_FIXED);
 		c->state = find_state(cpu, c);
 		c->owner = cpu_owner(cpu, c->state == COUNTER_MERGED ? slot - 1 : slot);

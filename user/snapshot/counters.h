@@ -24,9 +24,13 @@ struct counter {
 	enum counter_state state;
 	/* Its selector, or the fixed control, and its count. NULL if they were not read. */
 	const struct pmudbg_reg *control, *count;
+	/* The off-core or other register that holds the rest of its event, if that was read. */
+	const struct pmudbg_reg *extra;
 	/* The selector, or for a fixed counter its own four bits. */
 	u64 config;
 	bool fixed, enabled, user, kernel, interrupt;
+	bool pebs;		/* PEBS takes its samples */
+	u64 reloaded_by;	/* the slots whose overflow reloads it, in hardware */
 	bool overflowed;	/* its bit in the global status is set */
 	bool has_value;
 	u64 value;		/* cut to the counter's width */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "snapshot/event-files.h"
 #include "snapshot/event-tables.h"
 #include "snapshot/events.h"
 
@@ -33,28 +34,51 @@ static const char *architectural_name(const struct pmudbg_pmu_info *pmu, u64 con
 	return NULL;
 }
 
+/*
+ * Scripts know libpfm4's names and the architectural ones from earlier releases,
+ * so perf's files name only what those do not.
+ */
+static char *find_name(const struct pmudbg_pmu_info *pmu, u64 config, const u64 *extra)
+{
+	char *name = event_table_search(pmu, config);
+	const char *architectural = architectural_name(pmu, config);
+	struct listed_event event;
+
+	if (name)
+		return name;
+	if (architectural)
+		return xstrdup(architectural);
+	if (listed_event_by_encoding(pmu, config, extra, &event))
+		return xstrdup(event.name);
+	return NULL;
+}
+
 /* Every CPU tends to count the same few events. */
-static const char *cached_search(const struct pmudbg_pmu_info *pmu, u64 config)
+const char *event_name_with_extra(const struct pmudbg_pmu_info *pmu, u64 selector, const u64 *extra)
 {
 	static struct entry {
-		u64 model, config;
+		u64 model, config, extra;
 		char *name;
 	} cache[CACHE_SIZE];
-	u64 model = (u64)pmu->kind << 48 | (u64)pmudbg_core_type(pmu) << 32 | pmu->family << 8 | pmu->model;
-	struct entry *entry = &cache[(model + config) % CACHE_SIZE];
+	struct entry key = {
+		.model = (u64)pmu->kind << 48 | (u64)pmudbg_core_class(pmu) << 40 |
+			 (u64)pmu->family << 16 | pmu->model << 8 | pmu->stepping,
+		.config = selector & selector_event_bits(pmu),
+		.extra = extra ? *extra : 0,
+	};
+	struct entry *entry = &cache[(key.model + key.config + key.extra) % CACHE_SIZE];
 
-	if (entry->model != model || entry->config != config) {
+	if (entry->model != key.model || entry->config != key.config || entry->extra != key.extra) {
 		free(entry->name);
-		*entry = (struct entry){ model, config, event_table_search(pmu, config) };
+		*entry = key;
+		entry->name = find_name(pmu, key.config, extra);
 	}
 	return entry->name;
 }
 
 const char *event_name(const struct pmudbg_pmu_info *pmu, u64 selector)
 {
-	u64 config = selector & selector_event_bits(pmu);
-
-	return cached_search(pmu, config) ?: architectural_name(pmu, config);
+	return event_name_with_extra(pmu, selector, NULL);
 }
 
 char *event_terms(const struct pmudbg_pmu_info *pmu, u64 selector)
@@ -87,6 +111,44 @@ char *event_terms(const struct pmudbg_pmu_info *pmu, u64 selector)
 	return xstrdup(text);
 }
 
+const char *extra_term(u32 msr)
+{
+	switch (msr) {
+	case REG_PEBS_LD_LAT:
+		return "ldlat";
+	case REG_PEBS_FRONTEND:
+		return "frontend";
+	case REG_SNOOP_RSP ... REG_SNOOP_RSP + 1:
+		return "snoop_rsp";
+	case REG_OMR ... REG_OMR + 3:
+		return "offmodule_rsp";
+	default:
+		return "offcore_rsp";
+	}
+}
+
+static const u64 *extra_value(const struct counter *counter)
+{
+	return counter->extra && !counter->extra->faulted ? &counter->extra->value : NULL;
+}
+
+char *counter_terms(const struct pmudbg_pmu_info *pmu, const struct counter *counter)
+{
+	const u64 *extra = extra_value(counter);
+	char *terms, *all;
+
+	if (counter->fixed || !counter->config)
+		return NULL;
+
+	terms = event_terms(pmu, counter->config);
+	/* Another event may have the register by now. */
+	if (!extra || counter_is_idle(counter))
+		return terms;
+	all = xasprintf("%s,%s=0x%llx", terms, extra_term(counter->extra->msr), *extra);
+	free(terms);
+	return all;
+}
+
 const char *counter_event_name(const struct pmudbg_pmu_info *pmu, const struct counter *counter)
 {
 	unsigned int index = counter->slot % PMUDBG_SLOT_FIXED;
@@ -96,7 +158,7 @@ const char *counter_event_name(const struct pmudbg_pmu_info *pmu, const struct c
 	/* perf leaves old selectors behind, and they are not worth starting libpfm4 for. */
 	if (counter_is_idle(counter) || !counter->config || counter->state == COUNTER_MERGED)
 		return NULL;
-	return event_name(pmu, counter->config);
+	return event_name_with_extra(pmu, counter->config, extra_value(counter));
 }
 
 char *counter_event(const struct pmudbg_pmu_info *pmu, const struct counter *counter)
@@ -105,5 +167,5 @@ char *counter_event(const struct pmudbg_pmu_info *pmu, const struct counter *cou
 
 	if (name || counter->fixed)
 		return xstrdup(name ?: "fixed event");
-	return event_terms(pmu, counter->config);
+	return counter_terms(pmu, counter) ?: event_terms(pmu, 0);
 }

@@ -7,9 +7,15 @@
 
 /* "BR_MISP_RETIRED:CONDITIONAL", or NULL if no table has it. It lasts until the next call. */
 const char *event_name(const struct pmudbg_pmu_info *pmu, u64 selector);
+/* The same, given the value of the event's off-core or other extra register. It may be NULL. */
+const char *event_name_with_extra(const struct pmudbg_pmu_info *pmu, u64 selector, const u64 *extra);
 /* "event=0xc5,umask=0x1", as perf takes it between cpu/ and /. */
 char *event_terms(const struct pmudbg_pmu_info *pmu, u64 selector);
+/* perf's term for the value of the extra register @msr, such as "offcore_rsp". */
+const char *extra_term(u32 msr);
 
+/* As event_terms(), with the extra register. NULL for a fixed counter, or a selector of 0. */
+char *counter_terms(const struct pmudbg_pmu_info *pmu, const struct counter *counter);
 /* As event_name(), for a fixed counter too. An idle general counter is not named. */
 const char *counter_event_name(const struct pmudbg_pmu_info *pmu, const struct counter *counter);
 /* What @counter counts: the name if there is one, and else the terms. */

@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <libgen.h>
+#include <regex.h>
+#include <sys/stat.h>
+
+#include "core/lines.h"
+#include "lib/model.h"
+#include "snapshot/event-map.h"
+
+#define MAPFILE		"mapfile.csv"
+#define INSTALLED	"share/pmudbg/events"
+
+/* Linux 7.3 has 47 lines, whose patterns have up to 60 characters. */
+#define MAX_LINES	1000
+#define MAX_PATTERN	200
+
+/* No CPU has this number, so only a pattern for a whole family takes it. */
+#define NO_MODEL	0xfff
+#define ID_SIZE		48
+
+struct map_line {
+	char *pattern;		/* a regular expression for VENDOR-FAMILY-MODEL[-STEPPING] */
+	char *folder;
+};
+
+static struct {
+	bool opened, complained;
+	char *root;
+	struct map_line *lines;
+	size_t nr_lines;
+} map;
+
+static bool has_mapfile(const char *folder)
+{
+	char *path = xasprintf("%s/" MAPFILE, folder);
+	struct stat status;
+	bool found = !stat(path, &status) && S_ISREG(status.st_mode);
+
+	free(path);
+	return found;
+}
+
+static char *installed_under(const char *prefix)
+{
+	char *folder = xasprintf("%s/" INSTALLED, prefix);
+
+	if (has_mapfile(folder))
+		return folder;
+	free(folder);
+	return NULL;
+}
+
+/* The prefix that this program is installed under comes first. */
+static char *find_installed(void)
+{
+	char *program = realpath("/proc/self/exe", NULL), *folder = NULL;
+
+	if (program)
+		folder = installed_under(dirname(dirname(program)));
+	free(program);
+	if (!folder)
+		folder = installed_under("/usr/local");
+	if (!folder)
+		folder = installed_under("/usr");
+	return folder;
+}
+
+static char *find_root(void)
+{
+	const char *chosen = getenv("PMUDBG_EVENTS");
+
+	if (!chosen)
+		return find_installed();
+	if (!*chosen)
+		return NULL;
+	if (has_mapfile(chosen))
+		return xstrdup(chosen);
+
+	notice("PMUDBG_EVENTS names %s, which has no " MAPFILE ", so some events have no name; name tools/perf/pmu-events/arch/x86 of a kernel's source",
+	       chosen);
+	return NULL;
+}
+
+static void complain(const char *problem)
+{
+	if (!map.complained)
+		notice("%s/" MAPFILE " is damaged (%s), so some events may have no name; copy it again from a kernel's source",
+		       map.root, problem);
+	map.complained = true;
+}
+
+/* PATTERN,VERSION,FOLDER,TYPE */
+static void add_line(char *text)
+{
+	char *words[4];
+
+	text += strspn(text, " \t");
+	if (!*text || *text == '#')
+		return;
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		words[i] = strsep(&text, ",");
+	if (!words[3] || !*words[3]) {
+		complain("a line lacks some of its four fields");
+		return;
+	}
+	if (strncasecmp(words[3], "core", 4))
+		return;
+	/* A counted repeat can make regcomp() take any amount of memory. */
+	if (strlen(words[0]) > MAX_PATTERN || strpbrk(words[0], "{\\")) {
+		complain("a pattern is unlike perf's");
+		return;
+	}
+	*array_push(map.lines, map.nr_lines) = (struct map_line){
+		.pattern = xstrdup(words[0]),
+		.folder = xasprintf("%s/%s", map.root, words[2]),
+	};
+}
+
+static void read_mapfile(void)
+{
+	char *path = xasprintf("%s/" MAPFILE, map.root), *text;
+	struct lines in;
+
+	if (lines_open(&in, path))
+		goto out;
+
+	while ((text = lines_next(&in)) && in.number <= MAX_LINES)
+		add_line(text);
+	if (text)
+		complain("it has more than 1000 lines");
+	if (!lines_close(&in) && !map.nr_lines)
+		complain("it lists no CPU");
+out:
+	free(path);
+}
+
+const char *event_map_root(void)
+{
+	if (!map.opened) {
+		map.opened = true;
+		map.root = find_root();
+		if (map.root)
+			read_mapfile();
+	}
+	return map.root;
+}
+
+/* How much of @pattern's start stands for itself. */
+static size_t literal_length(const char *pattern)
+{
+	size_t length = 0;
+
+	while (isalnum((u8)pattern[length]) || pattern[length] == '-')
+		length++;
+	return length && pattern[length] && strchr("?*+", pattern[length]) ? length - 1 : length;
+}
+
+/* Whether @pattern matches @id, with or without the stepping after its last dash. */
+static bool matches(const char *pattern, const char *id)
+{
+	const char *stepping = strrchr(id, '-');
+	size_t literal = literal_length(pattern);
+	regmatch_t match = {};
+	regex_t regex;
+	int err;
+
+	/* Compiling is slow, so settle as much as possible without. */
+	if (strncmp(pattern, id, literal))
+		return false;
+	pattern += literal;
+	id += literal;
+	if (*pattern == '(' && !strpbrk(pattern, "[.?*") && !strchr(pattern, *id))
+		return false;
+
+	if (*pattern) {
+		if (regcomp(&regex, pattern, REG_EXTENDED)) {
+			complain("a pattern is no regular expression");
+			return false;
+		}
+		err = regexec(&regex, id, 1, &match, 0);
+		regfree(&regex);
+		if (err || match.rm_so)
+			return false;
+	}
+	return id + match.rm_eo == stepping || !id[match.rm_eo];
+}
+
+static void format_id(char id[ID_SIZE], const struct pmudbg_pmu_info *pmu, u32 number)
+{
+	snprintf(id, ID_SIZE, "%s-%u-%X-%X", pmu->vendor, pmu->family, number, pmu->stepping);
+}
+
+static const struct map_line *find_line(const struct pmudbg_pmu_info *pmu, u32 number)
+{
+	char id[ID_SIZE];
+
+	format_id(id, pmu, number);
+	array_for_each(line, map.lines, map.nr_lines)
+		if (matches(line->pattern, id))
+			return line;
+	return NULL;
+}
+
+static bool takes_whole_family(const struct map_line *line, const struct pmudbg_pmu_info *pmu)
+{
+	char id[ID_SIZE];
+
+	format_id(id, pmu, NO_MODEL);
+	return strpbrk(line->pattern, "+*") && matches(line->pattern, id);
+}
+
+/*
+ * perf gives all the rest of an AMD family to the newest generation that it
+ * knows of. Such a line says nothing of a model, so there our own table decides.
+ */
+static const struct map_line *choose_line(const struct pmudbg_pmu_info *pmu)
+{
+	const struct map_line *line = find_line(pmu, pmu->model);
+	const struct pmudbg_model *model = pmudbg_model(pmu);
+	struct pmudbg_pmu_info oldest = *pmu;
+
+	if (line && !takes_whole_family(line, pmu))
+		return line;
+	if (!model)
+		return NULL;
+
+	line = find_line(pmu, model->numbers[0].first);
+	if (!line || !takes_whole_family(line, pmu))
+		return line;
+
+	/* Files from before this generation have one line for it and for the one before. */
+	oldest.model = 0;
+	if (pmudbg_model(&oldest) != model && find_line(pmu, 0) == line)
+		return NULL;
+	return line;
+}
+
+const char *event_map_folder(const struct pmudbg_pmu_info *pmu)
+{
+	static struct pmudbg_pmu_info last;
+	static const struct map_line *line;
+
+	if (!pmu->family || !event_map_root())
+		return NULL;
+
+	if (strcmp(last.vendor, pmu->vendor) || last.family != pmu->family ||
+	    last.model != pmu->model || last.stepping != pmu->stepping) {
+		last = *pmu;
+		line = choose_line(pmu);
+	}
+	return line ? line->folder : NULL;
+}
