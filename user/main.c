@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "commands.h"
+#include "core/nearest.h"
 
 static const struct command *const commands[] = {
 	&dump_command,
@@ -23,10 +24,17 @@ static void print_usage(FILE *out)
 
 static const struct command *find_command(const char *name)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+	struct nearest nearest = { .typed = name };
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		if (!strcmp(name, commands[i]->name))
 			return commands[i];
-	notice("unknown command '%s'; see 'pmudbg --help'", name);
+		nearest_offer(&nearest, commands[i]->name);
+	}
+	nearest_offer(&nearest, "help");
+	nearest_offer(&nearest, "--help");
+	nearest_offer(&nearest, "--version");
+	notice("unknown command '%s'; see 'pmudbg --help'%s", name, nearest.hint);
 	return NULL;
 }
 

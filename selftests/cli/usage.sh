@@ -12,8 +12,14 @@ refused() {
 }
 
 refused 'Usage: pmudbg COMMAND'
-refused "unknown command 'dmup'; see 'pmudbg --help'" dmup
-refused "unknown option '--jsno'; see 'pmudbg dump --help'" dump --jsno
+refused "unknown command 'dmup'; see 'pmudbg --help' \(did you mean 'dump'\?\)" dmup
+refused "mean 'doctor'" doc
+refused "mean '--version'" --verison
+refused "see 'pmudbg --help'$" frobnicate
+refused "unknown option '--jsno'; see 'pmudbg dump --help' .*mean '--json'" dump --jsno
+refused "mean '--json'" dump -json
+refused "mean '--cpu'" dump --cpus=3
+refused "unexpected argument in '--json=yes'" dump --json=yes
 refused "unknown option '-x'" dump -x
 refused "missing argument to '-C'" dump -C
 refused "unexpected argument '3'" dump 3

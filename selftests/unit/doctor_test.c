@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/lines.h"
+#include "doctor/ids.h"
 #include "doctor/rules.h"
 #include "testlib.h"
 
@@ -21,12 +22,15 @@ TEST(the_manual_and_the_table_have_the_same_ids)
 	while ((line = lines_next(&in))) {
 		if (sscanf(line, "### `%60[a-z-]`", id) != 1)
 			continue;
-		EXPECT_TRUE(has_rule(id)) TH_LOG("no rule gives %s", id);
+		EXPECT_NE(NULL, finding_id_find(id)) TH_LOG("ids.c lacks %s", id);
 		snprintf(strchr(documented, '\0'), sizeof(documented) - strlen(documented), "%s ",
 			 id);
 	}
-	for (const struct rule *rule = rules; rule->id; rule++) {
-		snprintf(id, sizeof(id), " %s ", rule->id);
+	for (const struct rule *rule = rules; rule->id; rule++)
+		EXPECT_NE(NULL, finding_id_find(rule->id)) TH_LOG("ids.c lacks %s", rule->id);
+	for (const struct finding_id *known = finding_ids; known->id; known++) {
+		EXPECT_TRUE(has_rule(known->id)) TH_LOG("no rule gives %s", known->id);
+		snprintf(id, sizeof(id), " %s ", known->id);
 		EXPECT_NE(NULL, strstr(documented, id)) TH_LOG("the manual lacks%s", id);
 	}
 	lines_close(&in);

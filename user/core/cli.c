@@ -3,6 +3,7 @@
 #include <getopt.h>
 
 #include "core/cli.h"
+#include "core/nearest.h"
 
 #define OPT_JSON	(CLI_LONG + CLI_MAX_OPTIONS)
 #define HELP_COLUMN	28
@@ -59,6 +60,41 @@ static int misuse(const struct cli *cli, const char *problem, const char *word)
 	return CLI_ERROR;
 }
 
+/* @word is as it was typed: "--jsno", "--cpus=3", or "-json" with a dash too few. */
+static int unknown_option(const struct cli *cli, const struct getopt_tables *tables,
+			  const char *shown, const char *word)
+{
+	char *typed = must(strndup(word, strcspn(word, "=")));
+	struct nearest nearest = { .typed = typed };
+
+	for (size_t i = 0; i < tables->count; i++) {
+		char *name = xasprintf("--%s", tables->longs[i].name);
+
+		nearest_offer(&nearest, name);
+		free(name);
+	}
+	notice("unknown option '%s'; see 'pmudbg %s --help'%s", shown, cli->command->name,
+	       nearest.hint);
+	free(typed);
+	return CLI_ERROR;
+}
+
+static int refuse_option(const struct cli *cli, const struct getopt_tables *tables)
+{
+	const char *word = cli->argv[optind - 1], *next = cli->argv[optind];
+	char letter[] = { '-', (char)optopt, '\0' };
+
+	if (!optopt)
+		return unknown_option(cli, tables, word, word);
+	for (size_t i = 0; i < tables->count; i++)
+		if (tables->longs[i].val == optopt)
+			return misuse(cli, "unexpected argument in", word);
+	/* getopt stays on a word until it has read all its letters. */
+	if (next && next[0] == '-' && next[1] == optopt)
+		return unknown_option(cli, tables, letter, next);
+	return unknown_option(cli, tables, letter, letter);
+}
+
 static int take_operands(struct cli *cli)
 {
 	const struct command *command = cli->command;
@@ -91,9 +127,7 @@ int cli_next(struct cli *cli)
 	case ':':
 		return misuse(cli, "missing argument to", cli->argv[optind - 1]);
 	case '?':
-		if (optopt && optopt < CLI_LONG)
-			return misuse(cli, "unknown option", (char[]){ '-', (char)optopt, '\0' });
-		return misuse(cli, "unknown option", cli->argv[optind - 1]);
+		return refuse_option(cli, &tables);
 	default:
 		cli->argument = optarg;
 		return key;

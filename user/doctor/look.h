@@ -8,12 +8,13 @@
 #include "input/message.h"
 #include "snapshot/counters.h"
 
-/* What the running kernel tells, apart from registers. */
+/* What the kernel tells, apart from registers. A saved dump has all but the access. */
 struct system {
 	const char *module_problem;	/* NULL if the module answered */
 	bool sysfs_known;
 	bool perf_has_pmu, perf_has_branches;
 	bool watchdog_on;
+	const struct settings *settings;
 	struct access access;		/* its attempts are unknown if none was made */
 };
 
@@ -23,7 +24,7 @@ struct look {
 	size_t nr_counters;
 	bool from_log;			/* so the PMU was inferred */
 	enum message_kind message;	/* the one line that @cpu was made from */
-	const struct system *system;	/* NULL for a file */
+	const struct system *system;	/* NULL for a log, or a dump without system{} */
 	const struct active_pmu *active;
 };
 

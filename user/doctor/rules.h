@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Rules are pure functions of a look. Documentation/commands/doctor.md has an entry for each id. */
+/* Rules are pure functions of a look. Each id has a row in ids.c. */
 #ifndef PMUDBG_DOCTOR_RULES_H
 #define PMUDBG_DOCTOR_RULES_H
 

@@ -7,13 +7,6 @@
 #include "input/message.h"
 #include "input/models.h"
 
-/* What the log said just before a dump. */
-enum occasion {
-	OCCASION_UNKNOWN,
-	OCCASION_SYSRQ,
-	OCCASION_STUCK,
-};
-
 /* One CPU's dump, or one message, as it was read. */
 struct draft {
 	/*

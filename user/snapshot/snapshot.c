@@ -46,5 +46,6 @@ void snapshot_free(struct snapshot *snap)
 	free(snap->assumptions);
 	free(snap->kernel);
 	free(snap->time);
+	settings_free(snap->settings);
 	*snap = (struct snapshot){};
 }

@@ -8,6 +8,7 @@
 
 #include "core/cpulist.h"
 #include "lib/msr.h"
+#include "snapshot/settings.h"
 
 /* Above what any CPU has. Readers refuse more. */
 #define MAX_REGISTERS	256
@@ -20,6 +21,16 @@ struct owner {
 	u64 period;
 	char *comm;		/* either may be NULL */
 	char *handler;
+};
+
+/* Room for a log's time stamp, such as "Tue Mar  3 10:00:01 2026". */
+#define STAMP_SIZE	40
+
+/* Why the kernel printed a dump. */
+enum occasion {
+	OCCASION_UNKNOWN,
+	OCCASION_SYSRQ,
+	OCCASION_STUCK,
 };
 
 struct cpu_snapshot {
@@ -35,6 +46,8 @@ struct cpu_snapshot {
 	bool has_active;
 	u64 active;		/* the slots on which perf has started an event */
 	bool in_handler;	/* printed by the PMI handler, after "irq loop stuck" */
+	enum occasion occasion;
+	char stamp[STAMP_SIZE];	/* as the log has it; may be empty */
 };
 
 enum snapshot_source {
@@ -46,6 +59,7 @@ struct snapshot {
 	enum snapshot_source source;
 	char *kernel;		/* its release; may be NULL */
 	char *time;		/* ISO 8601; may be NULL */
+	struct settings *settings;	/* may be NULL */
 	char **assumptions;	/* sentences on what was guessed */
 	size_t nr_assumptions;
 	/* A log may hold one CPU several times. */

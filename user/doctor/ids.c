@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stddef.h>
+#include <strings.h>
+
+#include "doctor/ids.h"
+
+const struct finding_id finding_ids[] = {
+	{ "foreign-counter",	"A counter is enabled with no perf event behind it." },
+	{ "foreign-pebs",	"PEBS is enabled for a counter that has no perf event." },
+	{ "global-disabled",	"A counter is enabled, but not in the global control." },
+	{ "counter-disabled",	"A counter is off under a running perf event." },
+	{ "counters-frozen",	"The global status freezes all counters." },
+	{ "tsx-force-abort",	"Microcode has taken PMC3 for TSX." },
+	{ "watchdog-counter",	"The NMI watchdog holds a counter." },
+	{ "counters-full",	"Every general counter is in use." },
+	{ "no-ring",		"A counter counts neither user nor kernel mode." },
+
+	{ "overflow-inactive",	"A counter that is off has its overflow bit set." },
+	{ "overflow-unhandled",	"A counter has overflowed and was not reloaded." },
+	{ "period-too-small",	"A counter samples with a period below 32." },
+	{ "irq-loop-stuck",	"The overflow interrupt's handler gave up." },
+	{ "throttled",		"perf has stopped an event that interrupts too often." },
+
+	{ "no-lbr",		"perf has no LBR to use." },
+	{ "lbr-frozen",		"The LBR stays frozen." },
+	{ "foreign-lbr",	"The LBR records with no perf event behind it." },
+	{ "lbr-empty",		"Samples arrive, but hold no branch." },
+
+	{ "no-pmu",		"There is no PMU." },
+	{ "no-driver",		"The kernel does not drive the PMU." },
+	{ "unsupported-pmu",	"The counters are not architectural, and were not read." },
+	{ "msr-fault",		"A PMU register faults." },
+	{ "reserved-bits",	"A register has reserved bits set." },
+	{ "perf-denied",	"This process may not open some perf events." },
+	{ "not-counting",	"An event opens, and does not count." },
+	{ "no-interrupt",	"The overflow interrupt does not arrive." },
+
+	{ "active-passed",	"What --active proved." },
+	{ "no-module",		"The module did not answer, so no register was read." },
+	{ "not-checked",	"Something could not be looked at." },
+	{}
+};
+
+const struct finding_id *finding_id_find(const char *id)
+{
+	for (const struct finding_id *known = finding_ids; known->id; known++)
+		if (!strcasecmp(known->id, id))
+			return known;
+	return NULL;
+}
