@@ -30,6 +30,18 @@
 #include <asm/cpuid/api.h>
 #endif
 
+/* Where interrupts of the kernel enter it if FRED has replaced the IDT; otherwise 0. */
+static inline u64 pmudbg_fred_kernel_entry(void)
+{
+#ifdef CONFIG_X86_FRED
+	u64 config;
+
+	if (cpu_feature_enabled(X86_FEATURE_FRED) && !rdmsrq_safe(MSR_IA32_FRED_CONFIG, &config))
+		return (config & PAGE_MASK) + 256;
+#endif
+	return 0;
+}
+
 /* Netlink */
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)

@@ -65,7 +65,7 @@ static int lbr_show(struct seq_file *m, void *unused)
 	seq_printf(m, "state:  %s\n", pmudbg_lbr_state_name(lbr->state));
 	seq_printf(m, "filter: %s\n", pmudbg_filter_format(filter, words));
 	if (pmudbg_lbr_records_reader(&lbr->pmu, lbr->regs.reg, lbr->regs.count))
-		seq_puts(m, "note:   ring 0 is being recorded, so these are the reader's own branches; use pmudbg record\n");
+		seq_puts(m, "note:   ring 0 is being recorded, so the reader's own branches would mix up the entries, and none are shown; use pmudbg record\n");
 	pmudbg_seq_regs(m, cpu, &lbr->regs);
 	for (unsigned int i = 0; i < lbr->count; i++)
 		show_entry(m, lbr, &lbr->entries[i]);

@@ -39,6 +39,9 @@ static void capture(void *arg)
 	if (pmu->info.lbr_kind != PMUDBG_LBR_NONE)
 		pmu->vendor->read_lbr(pmu, lbr);
 	lbr->state = pmudbg_lbr_state(&pmu->info, lbr->regs.reg, lbr->regs.count);
+	/* Our own reads shift such a stack, and would join halves of different branches. */
+	if (pmudbg_lbr_records_reader(&pmu->info, lbr->regs.reg, lbr->regs.count))
+		lbr->count = 0;
 	classify_entries(lbr);
 }
 

@@ -6,6 +6,7 @@
 #include "kmod/owner.h"
 #include "kmod/pmu.h"
 #include "kmod/record/record.h"
+#include "kmod/text.h"
 
 static void __init announce(void)
 {
@@ -24,6 +25,7 @@ static int __init pmudbg_init(void)
 	if (err)
 		return err;
 
+	pmudbg_text_init();
 	err = pmudbg_pmu_init();
 	if (err)
 		return err;

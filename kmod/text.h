@@ -20,4 +20,6 @@ size_t pmudbg_read_text(u64 address, u8 *buf, size_t size);
  */
 bool pmudbg_classify_live(struct pmudbg_branch *branch, bool own_task);
 
+void pmudbg_text_init(void);
+
 #endif /* PMUDBG_TEXT_H */

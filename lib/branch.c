@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/branch.h"
 
+#define FUNCTION_PADDING_MAX	16
+
 const char *pmudbg_branch_type_name(unsigned int type)
 {
 	static const char *const names[__PMUDBG_BR_MAX] = {
@@ -69,6 +71,14 @@ static enum pmudbg_branch_type take_fused(struct pmudbg_branch *branch, struct p
 	return second.type;
 }
 
+/* Call depth tracking moves calls at boot to the padding before their function. */
+static bool reaches(struct pmudbg_insn insn, u64 target, u64 to, unsigned int text_flags)
+{
+	if (text_flags & PMUDBG_TEXT_PATCHED && insn.type == PMUDBG_BR_CALL)
+		return target - to <= FUNCTION_PADDING_MAX;
+	return target == to;
+}
+
 static enum pmudbg_branch_type opcode_type(struct pmudbg_branch *branch, const u8 *text,
 					   size_t size, unsigned int text_flags)
 {
@@ -79,7 +89,8 @@ static enum pmudbg_branch_type opcode_type(struct pmudbg_branch *branch, const u
 		return insn.type;
 	if (insn.type == PMUDBG_BR_NONE && insn.length && text_flags & PMUDBG_TEXT_FUSED)
 		return take_fused(branch, insn, text, size, is64);
-	if (insn.target && pmudbg_insn_target(insn, text, branch->from, is64) != branch->to)
+	if (insn.target &&
+	    !reaches(insn, pmudbg_insn_target(insn, text, branch->from, is64), branch->to, text_flags))
 		branch->flags |= PMUDBG_BR_F_WRONG_TARGET;
 	return insn.type;
 }
@@ -94,7 +105,11 @@ static enum pmudbg_branch_type record_type(struct pmudbg_branch *branch,
 	if (opcode == PMUDBG_BR_UNKNOWN)
 		return branch->hw_type;
 
-	if (to_kernel && !pmudbg_is_kernel_address(branch->from)) {
+	if (text_flags & PMUDBG_TEXT_INTERRUPTED ||
+	    (to_kernel && !pmudbg_is_kernel_address(branch->from))) {
+		/* The hardware gives these no type, so one that is set is perf's guess. */
+		if (text_flags & PMUDBG_TEXT_INTERRUPTED)
+			branch->hw_type = PMUDBG_BR_UNKNOWN;
 		branch->flags &= ~PMUDBG_BR_F_WRONG_TARGET;
 		return opcode == PMUDBG_BR_SYSCALL || opcode == PMUDBG_BR_INT ? opcode :
 										 PMUDBG_BR_IRQ;

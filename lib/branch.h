@@ -13,6 +13,7 @@ enum pmudbg_text_flags {
 	PMUDBG_TEXT_32BIT	= 1 << 0,	/* the task is 32-bit; the kernel never is */
 	PMUDBG_TEXT_FUSED	= 1 << 1,	/* AMD: from may name the first of a fused pair */
 	PMUDBG_TEXT_PATCHED	= 1 << 2,	/* from a file that the kernel patches at boot */
+	PMUDBG_TEXT_INTERRUPTED	= 1 << 3,	/* the target is an interrupt's entry point */
 };
 
 /* The most text that pmudbg_branch_classify() looks at: a fused pair. */

@@ -17,6 +17,7 @@
 #define PROLOGUE_MAX	16
 #define CALL_LENGTH	5
 #define ENDBR_LENGTH	4
+#define PARANOID_LENGTH	3
 
 /* The records read so far, with the newest at top[0] and older ones after it. */
 struct stack {
@@ -55,21 +56,35 @@ static void merge(struct stack *stack, unsigned int records, u64 from, enum pmud
 	*stack->top = merged;
 }
 
+/* FineIBT's paranoid mode ends its check in the ITS thunk: a trap, and a jne back to it. */
+static bool is_paranoid_check(const u8 code[PARANOID_LENGTH])
+{
+	return (code[0] == 0xd6 || code[0] == 0xea) && code[1] == 0x75 && code[2] == 0xfd;
+}
+
 /* Whether the code from @start to @exit is what only a thunk begins with. */
-static bool is_prologue(const struct stack *stack, u64 start, const struct pmudbg_branch *exit)
+static bool is_prologue(const struct stack *stack, u64 start, const struct pmudbg_branch *exit,
+			bool trampoline)
 {
 	static const u8 lfence[] = { 0x0f, 0xae, 0xe8 };
 	/* Call depth tracking shifts a per-CPU word, after an endbr64 in its return thunk. */
 	static const u8 shift_percpu[] = { 0x65, 0x48, 0xc1 };
+	bool plain_jump = exit->type == PMUDBG_BR_IND_JMP && !(exit->flags & PMUDBG_BR_F_THUNK);
 	u8 code[ENDBR_LENGTH + sizeof(shift_percpu)] = {};
 
 	read_text(stack, start, code, sizeof(code));
 	if (!memcmp(code, lfence, sizeof(lfence)))
-		return exit->type == PMUDBG_BR_IND_JMP && exit->from == start + sizeof(lfence) &&
-		       !(exit->flags & PMUDBG_BR_F_THUNK);
-	return pmudbg_is_kernel_address(start) &&
-	       (!memcmp(code, shift_percpu, sizeof(shift_percpu)) ||
-		!memcmp(code + ENDBR_LENGTH, shift_percpu, sizeof(shift_percpu)));
+		return plain_jump && exit->from == start + sizeof(lfence);
+	if (!pmudbg_is_kernel_address(start))
+		return false;
+	/* The padding before every function has that shift too, but no trampoline after it. */
+	if (!memcmp(code, shift_percpu, sizeof(shift_percpu)) ||
+	    !memcmp(code + ENDBR_LENGTH, shift_percpu, sizeof(shift_percpu)))
+		return trampoline || exit->type == PMUDBG_BR_RET;
+
+	return plain_jump && exit->from == start + PARANOID_LENGTH - 1 &&
+	       read_text(stack, start - 1, code, PARANOID_LENGTH) == PARANOID_LENGTH &&
+	       is_paranoid_check(code);
 }
 
 /* A thunk is in a section of its own, so no assembler reaches it with a short jump. */
@@ -94,22 +109,25 @@ static enum pmudbg_branch_type entry_type(const struct pmudbg_branch *entry,
 	return PMUDBG_BR_NONE;
 }
 
-/* The kernel's bare thunks lie between int3s, or for Retbleed inside a test instruction. */
+/*
+ * The kernel's bare thunks lie between int3s. Retbleed's is inside a test
+ * instruction, and one for ITS may follow the paranoid check.
+ */
 static bool is_bare_thunk(const struct stack *stack, const struct pmudbg_branch *exit)
 {
-	u8 code[5];
+	u8 around[PARANOID_LENGTH + 4], *code = around + PARANOID_LENGTH;
 	size_t length;
 
 	if (!pmudbg_is_kernel_address(exit->from) ||
-	    read_text(stack, exit->from - 1, code, sizeof(code)) != sizeof(code))
+	    read_text(stack, exit->from - PARANOID_LENGTH, around, sizeof(around)) != sizeof(around))
 		return false;
 	/* Any function may have two rets in a row, so the thunks' alignment counts too. */
 	if (exit->type == PMUDBG_BR_RET)
-		return (code[0] == INT3 || code[0] == 0xf6) && code[2] == INT3 &&
+		return (code[-1] == INT3 || code[-1] == 0xf6) && code[1] == INT3 &&
 		       !(exit->from % 32);
 
-	length = pmudbg_insn_decode(code + 1, sizeof(code) - 2, true).length;
-	return code[0] == INT3 && length && code[1 + length] == INT3;
+	length = pmudbg_insn_decode(code, 3, true).length;
+	return (code[-1] == INT3 || is_paranoid_check(around)) && length && code[length] == INT3;
 }
 
 /* Folds the branch into a thunk with the newest record, which leaves it. */
@@ -129,8 +147,9 @@ static bool fold_entry(struct stack *stack, bool trampoline)
 	if (name == PMUDBG_THUNK_NAMED_OTHERWISE)
 		return false;
 	if (name == PMUDBG_THUNK_UNNAMED) {
-		bool is_thunk = entry->to != exit->from ? is_prologue(stack, entry->to, exit) :
-							  trampoline || is_bare_thunk(stack, exit);
+		bool is_thunk = entry->to != exit->from ?
+				is_prologue(stack, entry->to, exit, trampoline) :
+				trampoline || is_bare_thunk(stack, exit);
 
 		if (!is_thunk || !is_long_branch(stack, entry))
 			return false;

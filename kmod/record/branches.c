@@ -32,6 +32,22 @@ static void convert(const struct perf_branch_entry *entry, bool typed, struct pm
 		branch->hw_type = hardware_types[entry->type];
 }
 
+/*
+ * Where the hardware says "other", perf fills in the type of the instruction at the
+ * source, with no sign that it did. If that instruction leads elsewhere, an interrupt
+ * made the record, and the type is such a guess.
+ */
+static void classify(struct pmudbg_branch *branch)
+{
+	/* perf wipes the stack at a context switch, so user addresses are this task's. */
+	pmudbg_classify_live(branch, true);
+	if (branch->flags & PMUDBG_BR_F_WRONG_TARGET && pmudbg_is_kernel_address(branch->to) &&
+	    pmudbg_branch_types_agree(branch->hw_type, branch->type)) {
+		branch->hw_type = PMUDBG_BR_UNKNOWN;
+		pmudbg_classify_live(branch, true);
+	}
+}
+
 static size_t read_text(void *context, u64 address, u8 *buffer, size_t size)
 {
 	return pmudbg_read_text(address, buffer, size);
@@ -44,12 +60,14 @@ unsigned int pmudbg_take_branches(const struct pmudbg_request *request,
 				  struct pmudbg_branch branches[PMUDBG_MAX_LBR])
 {
 	bool typed = pmudbg_pmu(smp_processor_id())->info.lbr_kind == PMUDBG_LBR_ARCH;
-	unsigned int count = min_t(u64, stack->nr, PMUDBG_MAX_LBR);
+	unsigned int count = 0;
 
-	/* perf wipes the stack at a context switch, so user addresses are this task's. */
-	for (unsigned int i = 0; i < count; i++) {
-		convert(&stack->entries[i], typed, &branches[i]);
-		pmudbg_classify_live(&branches[i], true);
+	for (u64 i = 0; i < min_t(u64, stack->nr, PMUDBG_MAX_LBR); i++) {
+		/* With the filter any, perf passes on the slots that nothing has filled. */
+		if (!stack->entries[i].from && !stack->entries[i].to)
+			continue;
+		convert(&stack->entries[i], typed, &branches[count]);
+		classify(&branches[count++]);
 	}
 	if (request->thunks)
 		count = pmudbg_thunks_fold(branches, count, &live_text);
