@@ -3,6 +3,9 @@
 
 #define SEPARATORS	", \t\r\n"
 
+/* PERF_SAMPLE_BRANCH_COUNTERS, which the headers of Linux 6.1 lack. */
+#define BRANCH_COUNTERS	(1U << 19)
+
 #define TYPE(name)	BIT(PMUDBG_BR_##name)
 #define ALL_TYPES	(BIT(__PMUDBG_BR_MAX) - 1)
 #define DIRECT_CALLS	(TYPE(CALL) | TYPE(ZERO_CALL))
@@ -34,6 +37,7 @@ static const struct word {
 	{ "save_type", PERF_SAMPLE_BRANCH_TYPE_SAVE, 0 },
 	{ "hw_index", PERF_SAMPLE_BRANCH_HW_INDEX, 0 },
 	{ "priv", PERF_SAMPLE_BRANCH_PRIV_SAVE, 0 },
+	{ "counter", BRANCH_COUNTERS, 0 },
 };
 
 #define for_each_word(word) \

@@ -69,7 +69,6 @@ const char *pmudbg_filter_plan(enum pmudbg_lbr_map map, u64 filter,
 /*
  * The branch_sample_type to ask perf for, so that all that a completed @filter
  * keeps is recorded. With @thunks that includes the records that folding needs.
- * @map may be PMUDBG_LBR_MAP_NONE when it is not known.
  */
 u64 pmudbg_filter_for_perf(enum pmudbg_lbr_map map, u64 filter, bool thunks);
 

@@ -165,16 +165,18 @@ u64 pmudbg_filter_for_perf(enum pmudbg_lbr_map map, u64 filter, bool thunks)
 {
 	u64 words = 0;
 
-	/* A thunk is entered by a direct jump, which only any records. Aborts have no bit. */
-	if (filter & PERF_SAMPLE_BRANCH_ABORT_TX ||
+	/*
+	 * A thunk is entered by a direct jump, which only any records. Aborts have no
+	 * bit. Of the stacks that have no filter, AMD's BRS takes no other word.
+	 */
+	if (filter & PERF_SAMPLE_BRANCH_ABORT_TX || map == PMUDBG_LBR_MAP_NONE ||
 	    (thunks && !(filter & PERF_SAMPLE_BRANCH_CALL_STACK)))
 		return PERF_SAMPLE_BRANCH_ANY | (filter & PMUDBG_FILTER_RINGS);
 
 	for (size_t i = 0; i < ARRAY_SIZE(selections); i++)
 		words |= filter & selections[i].word;
 	/* Linux's Nehalem map has no entry for call, and would record nothing. */
-	if ((map == PMUDBG_LBR_MAP_NHM || map == PMUDBG_LBR_MAP_NONE) &&
-	    words & PERF_SAMPLE_BRANCH_CALL && !(words & PERF_SAMPLE_BRANCH_CALL_STACK))
+	if (map == PMUDBG_LBR_MAP_NHM && words & PERF_SAMPLE_BRANCH_CALL)
 		words |= PERF_SAMPLE_BRANCH_ANY_CALL;
 	return words;
 }

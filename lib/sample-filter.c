@@ -3,6 +3,9 @@
 
 #include "lib/sample-filter.h"
 
+/* Of perf_mem_data_src. Older headers have no member for it, and older kernels leave it 0. */
+#define MEM_REGION	GENMASK_ULL(50, 46)
+
 const char *const pmudbg_term_names[__PMUDBG_TERM_MAX] = {
 	[PMUDBG_TERM_IP]		= "ip",
 	[PMUDBG_TERM_ID]		= "id",
@@ -30,6 +33,7 @@ const char *const pmudbg_term_names[__PMUDBG_TERM_MAX] = {
 	[PMUDBG_TERM_PHYS_ADDR]		= "phys_addr",
 	[PMUDBG_TERM_CODE_PGSZ]		= "code_pgsz",
 	[PMUDBG_TERM_DATA_PGSZ]		= "data_pgsz",
+	[PMUDBG_TERM_MEM_REGION]	= "mem_region",
 };
 
 const char *const pmudbg_op_names[__PMUDBG_OP_MAX] = {
@@ -131,7 +135,7 @@ u32 pmudbg_event_terms(u32 type, u64 config, bool precise, bool ibs)
 
 	if (pmudbg_event_is_fault(type, config))
 		terms |= PMUDBG_TERM_BIT(ADDR);
-	if (!precise || type == PERF_TYPE_SOFTWARE)
+	if (!(precise || ibs) || type == PERF_TYPE_SOFTWARE)
 		return terms;
 
 	if (!ibs)
@@ -169,4 +173,5 @@ void pmudbg_facts_set_data_source(struct pmudbg_facts *facts, u64 data_source)
 	pmudbg_facts_set(facts, PMUDBG_TERM_MEM_DTLB, source.mem_dtlb);
 	pmudbg_facts_set(facts, PMUDBG_TERM_MEM_BLK, source.mem_blk);
 	pmudbg_facts_set(facts, PMUDBG_TERM_MEM_HOPS, source.mem_hops);
+	pmudbg_facts_set(facts, PMUDBG_TERM_MEM_REGION, (data_source & MEM_REGION) >> 46);
 }

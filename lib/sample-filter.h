@@ -16,7 +16,7 @@
 #define PMUDBG_TERMS_WEIGHT \
 	(PMUDBG_TERM_BIT(WEIGHT1) | PMUDBG_TERM_BIT(WEIGHT2) | PMUDBG_TERM_BIT(WEIGHT3))
 #define PMUDBG_TERMS_DATA_SOURCE \
-	((u32)GENMASK_ULL(PMUDBG_TERM_MEM_HOPS, PMUDBG_TERM_MEM_OP))
+	((u32)GENMASK_ULL(PMUDBG_TERM_MEM_HOPS, PMUDBG_TERM_MEM_OP) | PMUDBG_TERM_BIT(MEM_REGION))
 
 /* Where mem_snoop keeps PERF_MEM_SNOOPX_*, above PERF_MEM_SNOOP_*. */
 #define PMUDBG_SNOOPX_SHIFT	5
@@ -64,7 +64,7 @@ int pmudbg_sample_filter_run(const struct pmudbg_sample_filter *filter,
 /* Whether an event's samples are page faults, which always have an address. */
 bool pmudbg_event_is_fault(u32 type, u64 config);
 
-/* The terms that an event can supply. @ibs: precise events go to AMD's IBS. */
+/* The terms that an event can supply. @ibs: it goes to AMD's IBS, precise or not. */
 u32 pmudbg_event_terms(u32 type, u64 config, bool precise, bool ibs);
 
 static inline void pmudbg_facts_set(struct pmudbg_facts *facts, enum pmudbg_term term, u64 value)

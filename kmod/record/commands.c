@@ -91,6 +91,7 @@ static int put_status(struct sk_buff *skb, const void *arg)
 	    put_count(skb, PMUDBG_A_STATUS_FILTERED, status->filtered) ||
 	    put_count(skb, PMUDBG_A_STATUS_LOST, status->counts.lost) ||
 	    put_count(skb, PMUDBG_A_STATUS_THROTTLED, status->counts.throttled) ||
+	    put_count(skb, PMUDBG_A_STATUS_BRANCHES, status->counts.branches) ||
 	    put_count(skb, PMUDBG_A_STATUS_TIME_ENABLED, health->time_enabled) ||
 	    put_count(skb, PMUDBG_A_STATUS_TIME_RUNNING, health->time_running) ||
 	    nla_put_u32(skb, PMUDBG_A_STATUS_ERRORS, health->errors) ||

@@ -24,22 +24,37 @@ static_assert(offsetofend(struct pmudbg_session_cpu, sample) ==
 static_assert(sizeof(struct pmudbg_sample) + sizeof_field(struct pmudbg_session_cpu, branches) <=
 	      PMUDBG_MAX_SAMPLE_SIZE);
 
+/*
+ * Why the interrupted address is not the sample's, if so. KVM sets PF_VCPU around
+ * a guest's run and the interrupts that end it, in which @regs are the host's.
+ */
+static u8 foreign_ip(const struct perf_event_attr *attr, struct pt_regs *regs)
+{
+	if (user_mode(regs))
+		return 0;
+	if (current->flags & PF_VCPU && !attr->exclude_guest)
+		return PMUDBG_SAMPLE_F_GUEST;
+	return attr->exclude_kernel ? PMUDBG_SAMPLE_F_SKID : 0;
+}
+
 static void describe(const struct pmudbg_request *request, const struct perf_sample_data *data,
 		     struct pt_regs *regs, struct pmudbg_sample *sample)
 {
 	bool host = request->pid_ns == &init_pid_ns;
+	u8 foreign = foreign_ip(request->attrs, regs);
 	u64 addr = data->sample_flags & PERF_SAMPLE_ADDR ? data->addr : 0;
 
 	sample->size = sizeof(*sample);
 	sample->branch_count = 0;
 	/* PEBS gives 0 for no address, but a fault may be at 0. */
 	sample->flags = addr || request->faults ? PMUDBG_SAMPLE_F_ADDR : 0;
+	sample->flags |= foreign;
 	sample->cpu = smp_processor_id();
 	sample->pid = host ? task_tgid_nr(current) : task_tgid_nr_ns(current, request->pid_ns);
 	sample->tid = host ? task_pid_nr(current) : task_pid_nr_ns(current, request->pid_ns);
 	/* Otherwise the clock is read only for a sample that is kept. */
 	sample->time = request->filter.terms & PMUDBG_TERM_BIT(TIME) ? ktime_get_mono_fast_ns() : 0;
-	sample->ip = instruction_pointer(regs);
+	sample->ip = foreign ? 0 : instruction_pointer(regs);
 	sample->addr = addr;
 	sample->period = data->period;
 }
@@ -77,7 +92,8 @@ static int failed_clause(const struct pmudbg_request *request, struct perf_event
 
 	facts.known = 0;
 	facts.under = pmudbg_cgroup_under;
-	pmudbg_facts_set(&facts, PMUDBG_TERM_IP, compared_address(request, sample->ip));
+	if (!(sample->flags & (PMUDBG_SAMPLE_F_GUEST | PMUDBG_SAMPLE_F_SKID)))
+		pmudbg_facts_set(&facts, PMUDBG_TERM_IP, compared_address(request, sample->ip));
 	pmudbg_facts_set(&facts, PMUDBG_TERM_TID, sample->tid);
 	pmudbg_facts_set(&facts, PMUDBG_TERM_PID, sample->pid);
 	pmudbg_facts_set(&facts, PMUDBG_TERM_CPU, sample->cpu);
@@ -103,6 +119,7 @@ static bool keep(struct pmudbg_session *session, const struct perf_sample_data *
 	if (request->branch_filter && data->sample_flags & PERF_SAMPLE_BRANCH_STACK) {
 		struct pmudbg_session_cpu *cpu = this_cpu_ptr(session->cpu);
 
+		cpu->counts.branches += data->br_stack->nr;
 		sample->branch_count = pmudbg_take_branches(request, data->br_stack, cpu->branches);
 		sample->size += sample->branch_count * sizeof(cpu->branches[0]);
 		cpu->sample = *sample;

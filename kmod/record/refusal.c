@@ -49,6 +49,21 @@ const char *pmudbg_check_branches(const struct pmudbg_request *request, enum pmu
 	return pmudbg_filter_plan(*map, request->branch_filter, &plan);
 }
 
+static const char *why_not_ibs(const struct pmudbg_request *request, int err)
+{
+	const struct perf_event_attr *attr = &request->attrs[0];
+
+	if (request->branch_filter)
+		return "IBS, which takes AMD's precise events, has no branch stack";
+	if (attr->precise_ip && err == -EOPNOTSUPP)
+		return "IBS samples only cycles, r076 and r0c1 precisely, with at most pp";
+	if (attr->exclude_host || attr->exclude_guest || attr->exclude_idle)
+		return "IBS cannot leave out the host, guests or idle time; drop G, H and I";
+	if (attr->exclude_user || attr->exclude_kernel || attr->exclude_hv)
+		return "IBS takes u and k only as ibs_op/swfilt/u, on a kernel that has that term";
+	return "IBS refuses these terms, or a period this short";
+}
+
 static const char *why_unsupported(const struct pmudbg_request *request, int err)
 {
 	const struct perf_event_attr *attr = &request->attrs[0];
@@ -58,8 +73,10 @@ static const char *why_unsupported(const struct pmudbg_request *request, int err
 		return "the kernel has no such software event";
 	if (pmu.kind == PMUDBG_PMU_NONE)
 		return "there is no PMU, so only software events such as cpu-clock can be sampled";
+	if (pmudbg_uses_ibs(attr) && err != -ENOENT)
+		return why_not_ibs(request, err);
 	if (request->branch_filter && pmu.lbr_kind == PMUDBG_LBR_AMD_BRS)
-		return "this CPU has BRS, not LBR: it needs the event branch-brs, and a period above 16";
+		return "this CPU has BRS, not LBR: it needs -e branch-brs, and -c above 16";
 	if (err == -ENOENT)
 		return "perf has no such event on these CPUs";
 	if (attr->precise_ip)
@@ -84,6 +101,8 @@ const char *pmudbg_explain_errno(const struct pmudbg_request *request, int err)
 		return "tracepoints, probes and breakpoints cannot be sampled";
 	case -EBUSY:
 		return "the counters or the LBR are reserved, perhaps by Intel PT or BTS";
+	case -ENODATA:
+		return "mem-loads needs mem-loads-aux in its group here; use perf mem record";
 	case -EACCES:
 	case -EPERM:
 		return "perf_event_paranoid or a security module forbids this event";

@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 
 #include "kmod/access.h"
+#include "kmod/compat.h"
 #include "kmod/netlink.h"
 #include "kmod/record/record.h"
 #include "kmod/record/session.h"
@@ -201,7 +202,7 @@ static const char *complete_attr(const struct pmudbg_request *request, struct pe
 	if (attr->enable_on_exec && !request->pid_count)
 		return "enable-on-exec needs a process to wait for";
 	if (request->filter.terms & ~pmudbg_event_terms(attr->type, attr->config, attr->precise_ip,
-							boot_cpu_has(X86_FEATURE_IBS)))
+							pmudbg_uses_ibs(attr)))
 		return "the filter has a term that this event cannot supply";
 	return take_rate(attr, attrs);
 }
@@ -251,6 +252,19 @@ static const char *ask_for_branches(struct pmudbg_request *request)
 	return problem;
 }
 
+/* perf asks security modules only about CPU-wide kernel counters. */
+static int check_kernel_access(struct pmudbg_request *request, struct netlink_ext_ack *extack)
+{
+	int err;
+
+	if (request->attrs[0].exclude_kernel && !(request->branch_filter & PERF_SAMPLE_BRANCH_KERNEL))
+		return 0;
+	err = pmudbg_perf_allow_kernel(&request->attrs[0]);
+	if (err)
+		return pmudbg_refuse(extack, NULL, err, "a security module forbids profiling the kernel");
+	return 0;
+}
+
 int pmudbg_request_parse(struct pmudbg_request *request, struct genl_info *info)
 {
 	const struct nlattr *text = info->attrs[PMUDBG_A_FILTER_TEXT];
@@ -271,6 +285,9 @@ int pmudbg_request_parse(struct pmudbg_request *request, struct genl_info *info)
 	if (problem)
 		return pmudbg_refuse(info->extack, info->attrs[PMUDBG_A_BRANCH_FILTER], -EOPNOTSUPP,
 				     problem);
+	err = check_kernel_access(request, info->extack);
+	if (err)
+		return err;
 
 	request->filter_text = text ? nla_strdup(text, GFP_KERNEL) : NULL;
 	return text && !request->filter_text ? -ENOMEM : 0;

@@ -45,7 +45,7 @@ struct pmudbg_request {
 struct pmudbg_counts {
 	u64 kept, lost;
 	u64 dropped[PMUDBG_MAX_COMPARISONS];
-	u64 throttled;		/* not a count of samples */
+	u64 throttled, branches;	/* not counts of samples */
 };
 
 struct pmudbg_session_cpu {
@@ -94,6 +94,13 @@ static inline u64 pmudbg_shown_address(const struct pmudbg_request *request, u64
 /* request.c. @request starts as zeroes, and must be released even after a failure. */
 int pmudbg_request_parse(struct pmudbg_request *request, struct genl_info *info);
 void pmudbg_request_release(struct pmudbg_request *request);
+
+/* AMD's other PMUs that can sample are IBS's, and precise events are handed to it too. */
+static inline bool pmudbg_uses_ibs(const struct perf_event_attr *attr)
+{
+	return boot_cpu_has(X86_FEATURE_IBS) && attr->type != PERF_TYPE_SOFTWARE &&
+	       (attr->precise_ip || attr->type >= PERF_TYPE_MAX);
+}
 
 /* refusal.c. NULL, or why the event cannot have a branch stack here. Sets @map. */
 const char *pmudbg_check_branches(const struct pmudbg_request *request, enum pmudbg_lbr_map *map);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf's event syntax: NAME[:MODIFIERS] and PMU/TERMS/[MODIFIERS]. */
+/* perf's event syntax: NAME[:MODIFIERS], NAME/TERMS/[MODIFIERS] and PMU/TERMS/[MODIFIERS]. */
 #include "lib/sample-filter.h"
 #include "evsel/event.h"
 #include "system/sysfs.h"
@@ -150,28 +150,83 @@ static int add_terms(struct event *event, const struct sysfs_pmu *pmu, const cha
 	return err;
 }
 
-static int resolve_terms(struct event *event, char *rest)
+/* Takes the terms that are perf's own, and no PMU's, out of @terms. */
+static int take_common_terms(struct event *event, char *terms)
 {
-	const char *name = strsep(&rest, "/"), *terms = strsep(&rest, "/");
+	char *copy = xstrdup(terms), *rest = copy, *end = terms, *term;
+	int err = 0;
+
+	*end = '\0';
+	while (!err && (term = strsep(&rest, ","))) {
+		u64 *rate = NULL;
+
+		term += strspn(term, " \t");
+		if (!strncmp(term, "period=", 7))
+			rate = &event->period;
+		else if (!strncmp(term, "freq=", 5))
+			rate = &event->frequency;
+		else if (strncmp(term, "name=", 5) != 0)
+			end = stpcpy(stpcpy(end, end == terms ? "" : ","), term);
+
+		if (rate && (!parse_u64(strchr(term, '=') + 1, rate) || !*rate))
+			err = fail("event '%s': '%s' needs a number above 0", event->name, term);
+	}
+	free(copy);
+	if (!err && event->period && event->frequency)
+		return fail("event '%s': give period or freq, not both", event->name);
+	return err;
+}
+
+static int add_named(struct event *event, const char *name, const char *terms,
+		     const struct sysfs_pmus *cores)
+{
+	if (!add_generic_or_alias(event, name, cores) && add_pfm(event, name, cores))
+		return fail("event '%s': this machine has no PMU '%s', and no event of that name; 'pmudbg probe' lists the PMUs",
+			    event->name, name);
+	if (*terms)
+		return fail("event '%s': after an event's name, the terms are period, freq and name; for '%s', name its PMU, as in cpu/event=0x3c,%s/",
+			    event->name, terms, terms);
+	return 0;
+}
+
+static int resolve_terms(struct event *event, char *rest, const struct sysfs_pmus *cores)
+{
+	char *name = strsep(&rest, "/"), *terms = strsep(&rest, "/");
 	const struct sysfs_pmu *pmu;
 	struct sysfs_pmus all;
 	int err;
 
 	if (!rest)
 		return fail("event '%s' lacks its closing slash", event->name);
-	if (sysfs_pmus_read(&all, SYSFS_ALL_PMUS))
+	if (take_common_terms(event, terms) || sysfs_pmus_read(&all, SYSFS_ALL_PMUS))
 		return -1;
 
 	pmu = sysfs_pmus_find(&all, name);
+	event->ibs_op = pmu && !strcmp(pmu->name, "ibs_op");
 	if (!pmu)
-		err = fail("event '%s': this machine has no PMU '%s'; 'pmudbg probe' lists them",
-			   event->name, name);
+		err = add_named(event, name, terms, cores);
 	else if (pmu->shared)
 		err = fail("event '%s': %s only counts, and cannot be sampled", event->name, name);
 	else
-		err = add_terms(event, pmu, terms) ?: apply_modifiers(event, rest + (*rest == ':'));
+		err = add_terms(event, pmu, terms);
 	sysfs_pmus_free(&all);
-	return err;
+	if (err)
+		return err;
+	return apply_modifiers(event, rest + (*rest == ':'));
+}
+
+static void mark_offline(struct event *event, const struct sysfs_pmus *cores)
+{
+	for (size_t i = 0; i < event->count; i++) {
+		const struct encoding *encoding = &event->encodings[i];
+		bool generic = encoding->type == PERF_TYPE_HARDWARE ||
+			       encoding->type == PERF_TYPE_HW_CACHE;
+		u32 type = generic ? encoding->config >> PERF_PMU_TYPE_SHIFT : encoding->type;
+
+		array_for_each(core, cores->pmus, cores->count)
+			if (core->type == type && cpulist_next(&core->cpus, 0) < 0)
+				event->offline |= BIT(i);
+	}
 }
 
 static bool is_list(const char *name)
@@ -204,22 +259,43 @@ int event_resolve(struct event *event, const char *name, bool needs_pmu)
 
 	*event = (struct event){ .name = name ?: "cycles" };
 	copy = xstrdup(event->name);
-	err = strchr(copy, '/') ? resolve_terms(event, copy) : resolve_name(event, copy, &cores);
+	err = strchr(copy, '/') ? resolve_terms(event, copy, &cores) :
+				  resolve_name(event, copy, &cores);
+	mark_offline(event, &cores);
 	free(copy);
 	sysfs_pmus_free(&cores);
 	return err;
 }
 
+int event_drop_offline(struct event *event)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < event->count; i++)
+		if (!(event->offline & BIT(i)))
+			event->encodings[count++] = event->encodings[i];
+	if (!count)
+		return fail("event '%s': every CPU of its core type is offline; bring one online, or name the other type's event",
+			    event->name);
+	if (count < event->count)
+		notice("every CPU of one core type is offline, and will not be sampled if it comes back");
+	event->count = count;
+	event->offline = 0;
+	return 0;
+}
+
 bool event_relax(struct event *event, int err)
 {
 	/* IBS, which takes AMD's precise events, accepts no exclusion at all. */
-	if (err == -EINVAL && event->guest_by_default) {
-		event->guest_by_default = false;
+	if (err == -EINVAL && event->guest_by_default && event->flags & PMUDBG_RECORD_F_EXCLUDE_GUEST) {
 		event->flags &= ~PMUDBG_RECORD_F_EXCLUDE_GUEST;
 		return true;
 	}
 	if ((err == -EINVAL || err == -EOPNOTSUPP) && event->most_precise && event->precise) {
 		event->precise--;
+		/* The next level may be another PMU's, which takes the exclusion. */
+		if (event->guest_by_default)
+			event->flags |= PMUDBG_RECORD_F_EXCLUDE_GUEST;
 		return true;
 	}
 	return false;
@@ -227,10 +303,11 @@ bool event_relax(struct event *event, int err)
 
 u32 event_filter_terms(const struct event *event)
 {
+	bool ibs = event->ibs_op || (event->precise && !__builtin_cpu_is("intel"));
 	u32 terms = ~0U;
 
 	for (size_t i = 0; i < event->count; i++)
 		terms &= pmudbg_event_terms(event->encodings[i].type, event->encodings[i].config,
-					    event->precise, !__builtin_cpu_is("intel"));
+					    event->precise, ibs);
 	return terms;
 }

@@ -18,14 +18,20 @@ struct event {
 	const char *name;
 	struct encoding encodings[PMUDBG_MAX_ENCODINGS];
 	size_t count;
+	u32 offline;		/* bit n: every CPU of encoding n's core type is offline */
 	u32 flags;		/* enum pmudbg_record_flags */
 	u32 precise;
+	bool ibs_op;
+	u64 period, frequency;	/* from its terms, or 0 */
 	/* What event_relax() may give up. */
 	bool most_precise, guest_by_default;
 };
 
 /* A NULL @name is cycles, or cpu-clock on a machine with no PMU unless @needs_pmu. */
 int event_resolve(struct event *event, const char *name, bool needs_pmu);
+
+/* perf refuses a task's event for a core type that has no CPU online. This leaves those out. */
+int event_drop_offline(struct event *event);
 
 /* After the module's @err, gives up something that the user did not insist on, if it can. */
 bool event_relax(struct event *event, int err);

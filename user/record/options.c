@@ -179,6 +179,13 @@ int options_parse(struct record_options *options, struct cli *cli)
 	    filter_require_terms(&options->filter, event_filter_terms(&options->event),
 				 options->event.name))
 		return -1;
+	if (!options_cpu_wide(options) && event_drop_offline(&options->event))
+		return -1;
+	/* As in perf, the event's own term wins over -c and -F. */
+	if (options->event.period || options->event.frequency) {
+		options->period = options->event.period;
+		options->frequency = options->event.frequency;
+	}
 	if (!options->period)
 		settle_frequency(options);
 	return 0;

@@ -74,7 +74,7 @@ definitions:
     doc: What a sample filter can compare.
     entries: [ip, id, tid, pid, cpu, time, period, uid, gid, cgroup, addr, txn, weight1,
               weight2, weight3, mem-op, mem-lvl, mem-snoop, mem-remote, mem-lock, mem-dtlb,
-              mem-blk, mem-hops, phys-addr, code-pgsz, data-pgsz]
+              mem-blk, mem-hops, phys-addr, code-pgsz, data-pgsz, mem-region]
   -
     type: enum
     name: op
@@ -309,6 +309,10 @@ attribute-sets:
       -
         name: cpus-failed
         type: binary
+      -
+        name: branches
+        type: u64
+        doc: The branch records that perf gave, before the branch filter.
   -
     name: pmudbg
     attributes:

@@ -324,6 +324,7 @@ enum pmudbg_term {
 	PMUDBG_TERM_PHYS_ADDR,
 	PMUDBG_TERM_CODE_PGSZ,
 	PMUDBG_TERM_DATA_PGSZ,
+	PMUDBG_TERM_MEM_REGION,
 
 	__PMUDBG_TERM_MAX
 };
@@ -369,6 +370,7 @@ enum {
 	PMUDBG_A_STATUS_CPUS_LEFT,	/* binary: went offline while they were sampled */
 	PMUDBG_A_STATUS_CPUS_JOINED,	/* binary: came online and were sampled */
 	PMUDBG_A_STATUS_CPUS_FAILED,	/* binary: could not join, or fell into error */
+	PMUDBG_A_STATUS_BRANCHES,	/* u64: records that perf gave, before the branch filter */
 
 	__PMUDBG_A_STATUS_MAX,
 	PMUDBG_A_STATUS_MAX = __PMUDBG_A_STATUS_MAX - 1
@@ -376,6 +378,9 @@ enum {
 
 enum pmudbg_sample_flags {
 	PMUDBG_SAMPLE_F_ADDR	= 1 << 0,	/* addr is valid */
+	/* With either of these, ip is 0. */
+	PMUDBG_SAMPLE_F_GUEST	= 1 << 1,	/* a KVM guest ran, whose address only KVM knows */
+	PMUDBG_SAMPLE_F_SKID	= 1 << 2,	/* a user event's interrupt came late, in the kernel */
 };
 
 /* A read() of a session must have room for this much. */
