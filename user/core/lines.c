@@ -39,6 +39,12 @@ static size_t refill(struct lines *in)
 	return kept;
 }
 
+void lines_peek(struct lines *in, size_t size)
+{
+	while (in->end < size && !in->ended)
+		refill(in);
+}
+
 char *lines_next(struct lines *in)
 {
 	size_t searched = in->start;

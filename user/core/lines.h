@@ -23,6 +23,9 @@ struct lines {
 /* A NULL or "-" @path is standard input. Reports its own failure. */
 int lines_open(struct lines *in, const char *path);
 
+/* Before the first line: reads at least @size bytes into @in->buffer, unless the input ends. */
+void lines_peek(struct lines *in, size_t size);
+
 /*
  * The next line without its LF or CRLF, or NULL at the end. The caller may
  * write into it, and it lasts until the next call.

@@ -37,11 +37,13 @@ static void forget_all(struct workload *workload)
 /* The gate closes without a word if the tool dies first, or when the exec succeeds. */
 static __noreturn void run_child(int gate, char **command)
 {
-	char go;
+	bool stdout_taken;
 
-	if (read(gate, &go, 1) == 1) {
+	if (read(gate, &stdout_taken, 1) == 1) {
 		int error;
 
+		if (stdout_taken)
+			dup2(STDERR_FILENO, STDOUT_FILENO);
 		execvp(command[0], command);
 		error = errno;
 		send(gate, &error, sizeof(error), MSG_NOSIGNAL);
@@ -100,7 +102,7 @@ int workload_start(struct workload *workload)
 
 	if (!workload->child)
 		return 0;
-	if (send(workload->gate, "", 1, MSG_NOSIGNAL) < 0 ||
+	if (send(workload->gate, &workload->stdout_taken, 1, MSG_NOSIGNAL) < 0 ||
 	    read(workload->gate, &error, sizeof(error)) < 0)
 		error = errno;
 	if (error)

@@ -10,6 +10,7 @@
 struct workload {
 	const char *name;	/* of the command */
 	int child;		/* its pid, or 0 */
+	bool stdout_taken;	/* set before the start: its standard output goes to stderr */
 	int gate;		/* the socket at which it waits */
 	/* Those that have not yet been seen to exit. The last is the one to poll. */
 	int pidfds[PMUDBG_MAX_PIDS];

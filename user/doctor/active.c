@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sched.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <time.h>
 
 #include "doctor/active.h"
+#include "perf/ring.h"
 
 #define NS_PER_MS	1000000ULL
 
@@ -13,7 +13,7 @@
 #define MAX_RATE	100
 
 #define PERIOD		1000003
-#define RING_SIZE	(8 * 4096UL)
+#define RING_PAGES	8
 /* An interrupt is missed only after this many periods and this long, for slow hypervisors. */
 #define MISSED_PERIODS	16
 #define PATIENCE_NS	(250 * NS_PER_MS)
@@ -149,26 +149,21 @@ static struct active_check check_counting(const struct bench *bench)
 	return verdict;
 }
 
-/* The tail never moves, so the ring never wraps. A sample holds a branch stack or nothing. */
-static void read_samples(struct active_check *check, const struct perf_event_mmap_page *page)
+/* A sample holds a branch stack or nothing. */
+static void read_samples(struct active_check *check, struct perf_event_mmap_page *ring)
 {
-	u64 head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE);
-	const struct {
-		struct perf_event_header header;
-		u64 count;
-		struct perf_branch_entry entries[];
-	} *record;
+	union perf_record record;
 
-	check->samples = 0;
-	for (u64 at = 0; at < head; at += record->header.size) {
+	while (perf_ring_read(ring, &record)) {
+		const struct perf_branch_entry *entries = (const void *)&record.words[2];
+		u64 count = record.header.size > sizeof(record.header) ? record.words[1] : 0;
 		u64 filled = 0;
 
-		record = (const void *)page + page->data_offset + at;
-		if (record->header.type != PERF_RECORD_SAMPLE)
+		if (record.header.type != PERF_RECORD_SAMPLE)
 			continue;
 		check->samples++;
-		for (u64 i = 0; record->header.size > sizeof(record->header) && i < record->count; i++)
-			filled += record->entries[i].from || record->entries[i].to;
+		for (u64 i = 0; i < count; i++)
+			filled += entries[i].from || entries[i].to;
 		check->branches = max(check->branches, filled);
 	}
 }
@@ -189,8 +184,8 @@ static bool judge_samples(struct active_check *check, const struct reading *read
 	return true;
 }
 
-static void await_samples(struct active_check *check, int fd,
-			  const struct perf_event_mmap_page *page, bool branches)
+static void await_samples(struct active_check *check, int fd, struct perf_event_mmap_page *ring,
+			  bool branches)
 {
 	u64 deadline = now_ns() + DEADLINE_NS;
 	struct reading reading;
@@ -200,7 +195,7 @@ static void await_samples(struct active_check *check, int fd,
 		spin(PERIOD);
 		if (!read_event(check, fd, &reading))
 			return;
-		read_samples(check, page);
+		read_samples(check, ring);
 		if (judge_samples(check, &reading, branches))
 			return;
 	} while (now_ns() < deadline);
@@ -211,8 +206,7 @@ static struct active_check check_sampling(const struct bench *bench, bool branch
 {
 	struct active_check check = { .event = "cycles", .expected = PERIOD };
 	struct perf_event_attr attr = pinned_event(bench, PERF_COUNT_HW_CPU_CYCLES);
-	size_t size = getpagesize() + RING_SIZE;
-	void *ring;
+	struct perf_event_mmap_page *ring;
 	int fd;
 
 	attr.sample_period = PERIOD;
@@ -225,13 +219,13 @@ static struct active_check check_sampling(const struct bench *bench, bool branch
 	if (fd < 0)
 		return check;
 
-	ring = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	if (ring == MAP_FAILED) {
+	ring = perf_ring_map(fd, RING_PAGES);
+	if (!ring) {
 		check.open = (struct attempt){ .error = errno };
 		conclude(&check, ACTIVE_SKIPPED, "no sample buffer; raise kernel.perf_event_mlock_kb");
 	} else {
 		await_samples(&check, fd, ring, branches);
-		munmap(ring, size);
+		perf_ring_unmap(ring);
 	}
 	close(fd);
 	return check;
