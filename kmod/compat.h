@@ -20,9 +20,6 @@
 #if !defined(CONFIG_X86_64) || !defined(CONFIG_PERF_EVENTS) || !defined(CONFIG_NET)
 #error "pmudbg needs an x86-64 kernel with CONFIG_PERF_EVENTS and CONFIG_NET"
 #endif
-#ifndef CONFIG_RING_BUFFER
-#error "pmudbg needs the kernel's ring buffer: enable CONFIG_FTRACE with any tracer or events"
-#endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
 #define rdmsrq_safe rdmsrl_safe

@@ -6,6 +6,7 @@
 #include "kmod/owner.h"
 #include "kmod/pmu.h"
 #include "kmod/record/record.h"
+#include "kmod/stream.h"
 #include "kmod/text.h"
 
 static void __init announce(void)

@@ -5,6 +5,8 @@
  */
 #include <linux/cgroup.h>
 
+#include "kmod/netlink.h"
+#include "kmod/record/record.h"
 #include "kmod/record/session.h"
 
 #ifdef CONFIG_CGROUPS
@@ -54,3 +56,25 @@ bool pmudbg_cgroup_exists(u64 id) { return false; }
 u64 pmudbg_cgroup_current(void) { return 0; }
 bool pmudbg_cgroup_under(u64 id) { return false; }
 #endif
+
+const struct nla_policy pmudbg_cgroup_policy[] = {
+	[PMUDBG_A_CGROUP_PATH]	= { .type = NLA_NUL_STRING, .len = PATH_MAX - 1 },
+};
+
+static int put_cgroup_id(struct sk_buff *skb, void *id)
+{
+	return nla_put_u64_64bit(skb, PMUDBG_A_CGROUP_ID, *(u64 *)id, PMUDBG_A_PAD);
+}
+
+int pmudbg_cgroup_get_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	const struct nlattr *path = info->attrs[PMUDBG_A_CGROUP_PATH];
+	u64 id;
+
+	if (GENL_REQ_ATTR_CHECK(info, PMUDBG_A_CGROUP_PATH))
+		return pmudbg_refuse(info->extack, NULL, -EINVAL, "a cgroup's path is required");
+
+	if (pmudbg_cgroup_find(nla_data(path), &id))
+		return pmudbg_refuse(info->extack, path, -ENOENT, "there is no such cgroup");
+	return pmudbg_reply(info, GENLMSG_DEFAULT_SIZE, put_cgroup_id, &id);
+}

@@ -4,7 +4,6 @@
 #include <linux/slab.h>
 
 #include "kmod/debugfs.h"
-#include "kmod/record/record.h"
 #include "kmod/record/session.h"
 #include "lib/branch-filter.h"
 
@@ -47,17 +46,17 @@ static void show_clause(struct seq_file *m, const struct pmudbg_sample_filter *f
 	seq_printf(m, " (dropped %llu)\n", dropped);
 }
 
-static int show_session(struct pmudbg_session *session, void *arg)
+int pmudbg_session_show(struct pmudbg_stream *stream, struct seq_file *m)
 {
+	struct pmudbg_session *session = pmudbg_session_of(stream);
 	struct pmudbg_status *status = pmudbg_session_status(session);
 	const struct pmudbg_request *request = &session->request;
 	char words[PMUDBG_FILTER_TEXT_MAX];
-	struct seq_file *m = arg;
 
 	if (!status)
 		return -ENOMEM;
 
-	seq_printf(m, "session of pid %d\n", pid_vnr(request->owner));
+	seq_printf(m, "session of pid %d\n", pid_vnr(stream->owner));
 	show_event(m, request);
 	show_target(m, request);
 	if (request->branch_filter)
@@ -76,21 +75,3 @@ static int show_session(struct pmudbg_session *session, void *arg)
 	kfree(status);
 	return 0;
 }
-
-static int sessions_show(struct seq_file *m, void *unused)
-{
-	return pmudbg_visit_sessions(show_session, m);
-}
-
-static int sessions_open(struct inode *inode, struct file *file)
-{
-	return pmudbg_debugfs_open(file, sessions_show);
-}
-
-const struct file_operations pmudbg_sessions_fops = {
-	.owner		= THIS_MODULE,
-	.open		= sessions_open,
-	.read		= seq_read,
-	.llseek		= seq_lseek,
-	.release	= single_release,
-};

@@ -8,7 +8,6 @@
 
 #include "kmod/record/record.h"
 #include "kmod/record/session.h"
-#include "kmod/record/stream.h"
 
 static enum cpuhp_state hotplug_state;
 
@@ -20,12 +19,15 @@ static void follow_cpus(struct work_struct *work)
 	mutex_lock(&session->lock);
 	for_each_cpu(cpu, &session->changed) {
 		if (cpumask_test_and_clear_cpu(cpu, &session->changed) && !session->stopped) {
+			/* Without a buffer, its samples count as lost. */
+			if (cpumask_test_cpu(cpu, &session->request.cpus))
+				pmudbg_ring_add_cpu(session->stream.ring, cpu);
 			pmudbg_targets_update_cpu(session, cpu);
 			session->health.hotplugs++;
 		}
 	}
 	mutex_unlock(&session->lock);
-	pmudbg_stream_wake(session->stream);
+	pmudbg_ring_wake(session->stream.ring);
 }
 
 static int note_change(unsigned int cpu, struct hlist_node *node, bool online)

@@ -12,15 +12,13 @@
 
 #include "kmod/compat.h"
 #include "kmod/record/session.h"
-#include "kmod/record/stream.h"
 
 /* Terms that cost something to find. */
 #define RARE_TERMS	(PMUDBG_TERM_BIT(ID) | PMUDBG_TERM_BIT(UID) | PMUDBG_TERM_BIT(GID) | \
 			 PMUDBG_TERM_BIT(TIME) | PMUDBG_TERM_BIT(ADDR) | PMUDBG_TERM_BIT(TXN) | \
 			 PMUDBG_TERMS_WEIGHT | PMUDBG_TERMS_DATA_SOURCE)
 
-static_assert(offsetofend(struct pmudbg_session_cpu, sample) ==
-	      offsetof(struct pmudbg_session_cpu, branches));
+PMUDBG_ASSERT_RING_RECORD(struct pmudbg_sample);
 static_assert(sizeof(struct pmudbg_sample) + sizeof_field(struct pmudbg_session_cpu, branches) <=
 	      PMUDBG_MAX_SAMPLE_SIZE);
 
@@ -44,15 +42,13 @@ static void describe(const struct pmudbg_request *request, const struct perf_sam
 	u8 foreign = foreign_ip(request->attrs, regs);
 	u64 addr = data->sample_flags & PERF_SAMPLE_ADDR ? data->addr : 0;
 
-	sample->size = sizeof(*sample);
-	sample->branch_count = 0;
 	/* PEBS gives 0 for no address, but a fault may be at 0. */
 	sample->flags = addr || request->faults ? PMUDBG_SAMPLE_F_ADDR : 0;
 	sample->flags |= foreign;
 	sample->cpu = smp_processor_id();
 	sample->pid = host ? task_tgid_nr(current) : task_tgid_nr_ns(current, request->pid_ns);
 	sample->tid = host ? task_pid_nr(current) : task_pid_nr_ns(current, request->pid_ns);
-	/* Otherwise the clock is read only for a sample that is kept. */
+	/* Otherwise only the ring reads the clock, for a sample that is kept. */
 	sample->time = request->filter.terms & PMUDBG_TERM_BIT(TIME) ? ktime_get_mono_fast_ns() : 0;
 	sample->ip = foreign ? 0 : instruction_pointer(regs);
 	sample->addr = addr;
@@ -105,34 +101,45 @@ static int failed_clause(const struct pmudbg_request *request, struct perf_event
 	return pmudbg_sample_filter_run(filter, &facts);
 }
 
-static bool keep(struct pmudbg_session *session, const struct perf_sample_data *data,
-		 struct pmudbg_sample *sample)
+/* Returns the sample's copy in the ring, which is yet to be committed; NULL if that is full. */
+static struct pmudbg_sample *reserve(struct pmudbg_session *session,
+				     const struct perf_sample_data *data,
+				     const struct pmudbg_sample *sample)
 {
 	const struct pmudbg_request *request = &session->request;
-
-	sample->time = sample->time ?: ktime_get_mono_fast_ns();
-	sample->ip = pmudbg_shown_address(request, sample->ip);
-	sample->addr = pmudbg_shown_address(request, sample->addr);
-	memcpy(sample->comm, current->comm, sizeof(sample->comm));
-	sample->comm[sizeof(sample->comm) - 1] = '\0';
+	struct pmudbg_session_cpu *cpu = this_cpu_ptr(session->cpu);
+	struct pmudbg_sample *record;
+	unsigned int count = 0;
 
 	if (request->branch_filter && data->sample_flags & PERF_SAMPLE_BRANCH_STACK) {
-		struct pmudbg_session_cpu *cpu = this_cpu_ptr(session->cpu);
-
 		cpu->counts.branches += data->br_stack->nr;
-		sample->branch_count = pmudbg_take_branches(request, data->br_stack, cpu->branches);
-		sample->size += sample->branch_count * sizeof(cpu->branches[0]);
-		cpu->sample = *sample;
-		sample = &cpu->sample;
+		count = pmudbg_take_branches(request, data->br_stack, cpu->branches);
 	}
-	return pmudbg_stream_write(session->stream, sample);
+	record = pmudbg_ring_reserve(session->stream.ring,
+				     sizeof(*record) + count * sizeof(cpu->branches[0]));
+	if (!record)
+		return NULL;
+
+	record->branch_count = count;
+	record->flags = sample->flags;
+	record->cpu = sample->cpu;
+	record->pid = sample->pid;
+	record->tid = sample->tid;
+	record->ip = pmudbg_shown_address(request, sample->ip);
+	record->addr = pmudbg_shown_address(request, sample->addr);
+	record->period = sample->period;
+	memcpy(record->comm, current->comm, sizeof(record->comm));
+	record->comm[sizeof(record->comm) - 1] = '\0';
+	if (count)
+		memcpy(record + 1, cpu->branches, count * sizeof(cpu->branches[0]));
+	return record;
 }
 
 void pmudbg_overflow(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs)
 {
 	struct pmudbg_session *session = pmudbg_event_context(event);
 	const struct pmudbg_request *request = &session->request;
-	struct pmudbg_sample sample;
+	struct pmudbg_sample sample, *record;
 	int clause = -1;
 
 	if (unlikely(pmudbg_event_throttled(event)))
@@ -141,11 +148,27 @@ void pmudbg_overflow(struct perf_event *event, struct perf_sample_data *data, st
 	describe(request, data, regs, &sample);
 	if (request->filter.count)
 		clause = failed_clause(request, event, data, &sample);
-
 	if (clause >= 0)
-		this_cpu_inc(session->cpu->counts.dropped[clause]);
-	else if (keep(session, data, &sample))
-		this_cpu_inc(session->cpu->counts.kept);
-	else
+		goto drop;
+
+	record = reserve(session, data, &sample);
+	if (!record) {
 		this_cpu_inc(session->cpu->counts.lost);
+		return;
+	}
+	/* The filter must hold for the time that is shown, which is the ring's. */
+	if (unlikely(request->filter.terms & PMUDBG_TERM_BIT(TIME))) {
+		sample.time = record->time;
+		clause = failed_clause(request, event, data, &sample);
+		if (clause >= 0)
+			goto discard;
+	}
+	pmudbg_ring_commit(session->stream.ring);
+	this_cpu_inc(session->cpu->counts.kept);
+	return;
+
+discard:
+	pmudbg_ring_discard(session->stream.ring, record);
+drop:
+	this_cpu_inc(session->cpu->counts.dropped[clause]);
 }

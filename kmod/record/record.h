@@ -3,19 +3,16 @@
 #ifndef PMUDBG_RECORD_H
 #define PMUDBG_RECORD_H
 
-#include <linux/pmudbg.h>
-#include <net/genetlink.h>
+#include "kmod/stream.h"
+
+#define pmudbg_record_session_policy	pmudbg_stream_policy
+#define pmudbg_record_status_doit	pmudbg_stream_status_doit
 
 extern const struct nla_policy pmudbg_record_start_policy[PMUDBG_A_BUFFER_PAGES + 1];
-extern const struct nla_policy pmudbg_record_session_policy[PMUDBG_A_SESSION_FD + 1];
 extern const struct nla_policy pmudbg_cgroup_policy[PMUDBG_A_CGROUP_PATH + 1];
 
 int pmudbg_record_start_doit(struct sk_buff *skb, struct genl_info *info);
-/* For both RECORD_GET and RECORD_STOP. */
-int pmudbg_record_status_doit(struct sk_buff *skb, struct genl_info *info);
 int pmudbg_cgroup_get_doit(struct sk_buff *skb, struct genl_info *info);
-
-extern const struct file_operations pmudbg_sessions_fops;
 
 int pmudbg_record_init(void);
 void pmudbg_record_exit(void);

@@ -271,7 +271,6 @@ int pmudbg_request_parse(struct pmudbg_request *request, struct genl_info *info)
 	const char *problem;
 	int err;
 
-	request->owner = get_pid(task_tgid(current));
 	request->pid_ns = get_pid_ns(task_active_pid_ns(current));
 	request->hide_kernel = !pmudbg_may_see_kernel_addresses();
 
@@ -297,5 +296,4 @@ void pmudbg_request_release(struct pmudbg_request *request)
 {
 	kfree(request->filter_text);
 	put_pid_ns(request->pid_ns);
-	put_pid(request->owner);
 }

@@ -1,146 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/anon_inodes.h>
-#include <linux/module.h>
-#include <net/genetlink.h>
+/* A sampling session's start, its status and its end. */
+#include <linux/slab.h>
 
+#include "kmod/record/record.h"
 #include "kmod/record/session.h"
-#include "kmod/record/stream.h"
-
-static DEFINE_MUTEX(sessions_lock);
-static LIST_HEAD(sessions);
-/* Includes those that are starting or ending, since they hold memory too. */
-static atomic_t session_count;
-
-void pmudbg_session_stop(struct pmudbg_session *session)
-{
-	mutex_lock(&session->lock);
-	if (!session->stopped) {
-		session->stopped = true;
-		pmudbg_targets_close(session);
-		/* A software event's handler may have been interrupted by the closing. */
-		synchronize_rcu_expedited();
-		pmudbg_stream_end(session->stream);
-	}
-	mutex_unlock(&session->lock);
-}
-
-static void free_session(struct pmudbg_session *session)
-{
-	if (session->stream)
-		pmudbg_stream_destroy(session->stream);
-	free_percpu(session->cpu);
-	pmudbg_request_release(&session->request);
-	kvfree(session);
-}
-
-static void stop_and_free(struct pmudbg_session *session)
-{
-	pmudbg_session_stop(session);
-	pmudbg_hotplug_unwatch(session);
-	free_session(session);
-}
-
-static ssize_t session_read(struct file *file, char __user *to, size_t size, loff_t *position)
-{
-	struct pmudbg_session *session = file->private_data;
-
-	return pmudbg_stream_read(session->stream, to, size);
-}
-
-static __poll_t session_poll(struct file *file, poll_table *wait)
-{
-	struct pmudbg_session *session = file->private_data;
-
-	return pmudbg_stream_poll(session->stream, file, wait);
-}
-
-static int session_release(struct inode *inode, struct file *file)
-{
-	struct pmudbg_session *session = file->private_data;
-
-	mutex_lock(&sessions_lock);
-	list_del(&session->entry);
-	mutex_unlock(&sessions_lock);
-
-	stop_and_free(session);
-	atomic_dec(&session_count);
-	return 0;
-}
-
-static const struct file_operations session_fops = {
-	.owner		= THIS_MODULE,
-	.read		= session_read,
-	.poll		= session_poll,
-	.release	= session_release,
-};
-
-struct pmudbg_session *pmudbg_session_of(struct file *file)
-{
-	return file->f_op == &session_fops ? file->private_data : NULL;
-}
-
-static int prepare(struct pmudbg_session *session, struct genl_info *info)
-{
-	int err;
-
-	mutex_init(&session->lock);
-	INIT_LIST_HEAD(&session->targets);
-	err = pmudbg_request_parse(&session->request, info);
-	if (err)
-		return err;
-
-	session->cpu = alloc_percpu(struct pmudbg_session_cpu);
-	session->stream = pmudbg_stream_create(session->request.buffer_pages);
-	return session->cpu && session->stream ? 0 : -ENOMEM;
-}
-
-static struct file *create_session(struct genl_info *info)
-{
-	struct pmudbg_session *session = kvzalloc(sizeof(*session), GFP_KERNEL);
-	struct file *file;
-	int err;
-
-	if (!session)
-		return ERR_PTR(-ENOMEM);
-	err = prepare(session, info);
-	if (err) {
-		free_session(session);
-		return ERR_PTR(err);
-	}
-
-	mutex_lock(&session->lock);
-	err = pmudbg_hotplug_watch(session) ?: pmudbg_targets_open(session, info->extack);
-	mutex_unlock(&session->lock);
-
-	file = err ? ERR_PTR(err) :
-		     anon_inode_getfile("[pmudbg]", &session_fops, session, O_RDONLY | O_NONBLOCK);
-	if (IS_ERR(file)) {
-		stop_and_free(session);
-		return file;
-	}
-
-	mutex_lock(&sessions_lock);
-	list_add_tail(&session->entry, &sessions);
-	mutex_unlock(&sessions_lock);
-	return file;
-}
-
-struct file *pmudbg_session_start(struct genl_info *info)
-{
-	struct file *file;
-
-	if (!atomic_add_unless(&session_count, 1, PMUDBG_MAX_SESSIONS)) {
-		GENL_SET_ERR_MSG(info, "the limit of " __stringify(PMUDBG_MAX_SESSIONS)
-				 " sessions at once is reached; end one first");
-		return ERR_PTR(-EBUSY);
-	}
-	file = create_session(info);
-	if (IS_ERR(file))
-		atomic_dec(&session_count);
-	if (file == ERR_PTR(-ENOMEM))
-		GENL_SET_ERR_MSG(info, "there is not enough memory for the session and its buffers");
-	return file;
-}
 
 static void add_up(const struct pmudbg_session *session, struct pmudbg_status *status)
 {
@@ -153,6 +16,7 @@ static void add_up(const struct pmudbg_session *session, struct pmudbg_status *s
 		sum->kept += READ_ONCE(counts->kept);
 		sum->lost += READ_ONCE(counts->lost);
 		sum->throttled += READ_ONCE(counts->throttled);
+		sum->branches += READ_ONCE(counts->branches);
 		for (unsigned int i = 0; i < clauses; i++)
 			sum->dropped[i] += READ_ONCE(counts->dropped[i]);
 	}
@@ -177,17 +41,137 @@ struct pmudbg_status *pmudbg_session_status(struct pmudbg_session *session)
 	return status;
 }
 
-int pmudbg_visit_sessions(int (*visit)(struct pmudbg_session *session, void *arg), void *arg)
+static int put_cpus(struct sk_buff *skb, int type, const struct cpumask *cpus)
 {
-	struct pmudbg_session *session;
-	int err = 0;
+	if (cpumask_empty(cpus))
+		return 0;
+	return nla_put(skb, type, BITS_TO_BYTES(nr_cpu_ids), cpumask_bits(cpus));
+}
 
-	mutex_lock(&sessions_lock);
-	list_for_each_entry(session, &sessions, entry) {
-		err = visit(session, arg);
-		if (err)
-			break;
-	}
-	mutex_unlock(&sessions_lock);
+static int put_health(struct sk_buff *skb, const struct pmudbg_health *health)
+{
+	if (pmudbg_put_count(skb, PMUDBG_A_STATUS_TIME_ENABLED, health->time_enabled) ||
+	    pmudbg_put_count(skb, PMUDBG_A_STATUS_TIME_RUNNING, health->time_running) ||
+	    nla_put_u32(skb, PMUDBG_A_STATUS_ERRORS, health->errors) ||
+	    nla_put_u32(skb, PMUDBG_A_STATUS_HOTPLUGS, health->hotplugs) ||
+	    put_cpus(skb, PMUDBG_A_STATUS_CPUS_LEFT, &health->left) ||
+	    put_cpus(skb, PMUDBG_A_STATUS_CPUS_JOINED, &health->joined) ||
+	    put_cpus(skb, PMUDBG_A_STATUS_CPUS_FAILED, &health->failed))
+		return -EMSGSIZE;
+	return 0;
+}
+
+static int put_counts(struct sk_buff *skb, const struct pmudbg_status *status)
+{
+	const struct pmudbg_counts *counts = &status->counts;
+
+	if (pmudbg_put_counts(skb, counts->kept, status->filtered, counts->lost) ||
+	    pmudbg_put_count(skb, PMUDBG_A_STATUS_THROTTLED, counts->throttled) ||
+	    pmudbg_put_count(skb, PMUDBG_A_STATUS_BRANCHES, counts->branches))
+		return -EMSGSIZE;
+
+	for (unsigned int i = 0; i < status->clause_count; i++)
+		if (pmudbg_put_count(skb, PMUDBG_A_STATUS_DROPPED, counts->dropped[i]))
+			return -EMSGSIZE;
+	return 0;
+}
+
+static int session_put_status(struct pmudbg_stream *stream, struct sk_buff *skb)
+{
+	struct pmudbg_status *status = pmudbg_session_status(pmudbg_session_of(stream));
+	int err;
+
+	if (!status)
+		return -ENOMEM;
+	err = put_counts(skb, status);
+	if (!err)
+		err = put_health(skb, &status->health);
+	kfree(status);
 	return err;
+}
+
+static void session_stop(struct pmudbg_stream *stream)
+{
+	struct pmudbg_session *session = pmudbg_session_of(stream);
+
+	mutex_lock(&session->lock);
+	session->stopped = true;
+	pmudbg_targets_close(session);
+	mutex_unlock(&session->lock);
+	/* A software event's handler may have been interrupted by the closing. */
+	synchronize_rcu_expedited();
+}
+
+static void session_free(struct pmudbg_stream *stream)
+{
+	struct pmudbg_session *session = pmudbg_session_of(stream);
+
+	pmudbg_hotplug_unwatch(session);
+	pmudbg_stream_destroy(stream);
+	free_percpu(session->cpu);
+	pmudbg_request_release(&session->request);
+	kvfree(session);
+}
+
+static const struct pmudbg_stream_ops session_ops = {
+	.stop		= session_stop,
+	.put_status	= session_put_status,
+	.show		= pmudbg_session_show,
+	.free		= session_free,
+};
+
+static int open_events(struct pmudbg_session *session, struct netlink_ext_ack *extack)
+{
+	int err;
+
+	mutex_lock(&session->lock);
+	err = pmudbg_hotplug_watch(session);
+	if (!err)
+		err = pmudbg_targets_open(session, extack);
+	mutex_unlock(&session->lock);
+	return err;
+}
+
+static struct pmudbg_stream *session_start(struct genl_info *info)
+{
+	struct pmudbg_session *session = kvzalloc(sizeof(*session), GFP_KERNEL);
+	int err;
+
+	if (!session)
+		return ERR_PTR(-ENOMEM);
+
+	mutex_init(&session->lock);
+	INIT_LIST_HEAD(&session->targets);
+	err = pmudbg_request_parse(&session->request, info);
+	if (err)
+		goto release;
+	session->cpu = alloc_percpu(struct pmudbg_session_cpu);
+	if (!session->cpu) {
+		err = -ENOMEM;
+		goto release;
+	}
+	err = pmudbg_stream_init(&session->stream, &session_ops, &session->request.cpus,
+				 session->request.buffer_pages, info->extack);
+	if (err)
+		goto free_counts;
+
+	err = open_events(session, info->extack);
+	if (err) {
+		session_stop(&session->stream);
+		session_free(&session->stream);
+		return ERR_PTR(err);
+	}
+	return &session->stream;
+
+free_counts:
+	free_percpu(session->cpu);
+release:
+	pmudbg_request_release(&session->request);
+	kvfree(session);
+	return ERR_PTR(err);
+}
+
+int pmudbg_record_start_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	return pmudbg_stream_open(info, session_start);
 }

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A sampling session. It is the private data of one file, and lives exactly as
- * long: so it dies with its owner, pins the module, and has no name by which
- * anybody else could reach it.
+ * A sampling session.
  *
  * Lock order: the list of sessions, a session's lock, then perf's and CPU hotplug's.
  */
@@ -13,13 +11,10 @@
 #include <linux/perf_event.h>
 #include <linux/workqueue.h>
 
+#include "kmod/stream.h"
 #include "lib/branch.h"
 #include "lib/pmu-info.h"
 #include "lib/sample-filter.h"
-
-struct genl_info;
-struct netlink_ext_ack;
-struct nlattr;
 
 /* What was asked for, after every check. It never changes. */
 struct pmudbg_request {
@@ -36,7 +31,6 @@ struct pmudbg_request {
 	char *filter_text;	/* or NULL */
 	unsigned int buffer_pages;
 	/* The starter's view. */
-	struct pid *owner;
 	struct pid_namespace *pid_ns;
 	bool hide_kernel;
 };
@@ -51,7 +45,6 @@ struct pmudbg_counts {
 struct pmudbg_session_cpu {
 	struct pmudbg_counts counts;
 	/* Too large for the NMI stack. Only a PMI brings branches, and PMIs do not nest. */
-	struct pmudbg_sample sample;
 	struct pmudbg_branch branches[PMUDBG_MAX_LBR];
 };
 
@@ -64,9 +57,8 @@ struct pmudbg_health {
 
 struct pmudbg_session {
 	struct pmudbg_request request;
-	struct pmudbg_stream *stream;
+	struct pmudbg_stream stream;
 	struct pmudbg_session_cpu __percpu *cpu;
-	struct list_head entry;
 
 	/* The hotplug callbacks only take notes, for hotplug_work to act on. */
 	struct hlist_node hotplug;
@@ -85,6 +77,11 @@ struct pmudbg_status {
 	unsigned int clause_count;
 	struct pmudbg_health health;
 };
+
+static inline struct pmudbg_session *pmudbg_session_of(struct pmudbg_stream *stream)
+{
+	return container_of(stream, struct pmudbg_session, stream);
+}
 
 static inline u64 pmudbg_shown_address(const struct pmudbg_request *request, u64 address)
 {
@@ -108,13 +105,11 @@ const char *pmudbg_check_branches(const struct pmudbg_request *request, enum pmu
 const char *pmudbg_explain_errno(const struct pmudbg_request *request, int err);
 
 /* session.c */
-struct file *pmudbg_session_start(struct genl_info *info);
-/* NULL if @file is something else. */
-struct pmudbg_session *pmudbg_session_of(struct file *file);
-void pmudbg_session_stop(struct pmudbg_session *session);
 /* For the caller to kfree(); NULL when memory is short. */
 struct pmudbg_status *pmudbg_session_status(struct pmudbg_session *session);
-int pmudbg_visit_sessions(int (*visit)(struct pmudbg_session *session, void *arg), void *arg);
+
+/* debugfs.c */
+int pmudbg_session_show(struct pmudbg_stream *stream, struct seq_file *m);
 
 /* target.c. All need the session's lock. */
 int pmudbg_targets_open(struct pmudbg_session *session, struct netlink_ext_ack *extack);
