@@ -56,6 +56,8 @@ _pmudbg_argument() {
 		# The tool lists the models when it is given one that it does not know.
 		_pmudbg_offer "$("$tool" decode --model '?' /dev/null 2>&1 | sed 's/.*: //; s/,//g')"
 		;;
+	--ignore\ *) _pmudbg_offer_member "$("$tool" doctor --list | cut -d' ' -f1)" ;;
+	--fail-on\ *) _pmudbg_offer "info warning error never" ;;
 	*\ FILE) _pmudbg_offer_files ;;
 	*\|*) _pmudbg_offer "$(tr '|' ' ' <<<"${1#* }")" ;;
 	esac

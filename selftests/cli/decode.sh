@@ -184,8 +184,9 @@ jq -S . saved.json >variant
 same "with its keys sorted"
 sed 's/^/[  1.000000] /; 5,$s/1\.0/2.5/' saved.json >variant
 same "behind time stamps"
-fold -s -w 72 saved.json >variant
-same "and wrapped"
+fold -w 250 "$SELFTESTS/data/dump-v1.json" >variant
+decode variant
+like "one that was wrapped is refused" "$status $out$err" "^2 .*line [0-9]+: .*damaged.*wrapp"
 jq -c '.cpus = [range(400) as $n | .cpus[0] | .cpu = $n]' saved.json >variant
 run pmudbg decode variant
 like "one line of $(wc -c <variant) bytes" "$status $out" "^0 CPUs 0-399|^  CPU 399"
@@ -195,9 +196,18 @@ like "a saved dump that is cut off" "$status $err" "^2 .*starts on line 1 is cut
 sed '9s/:/;/' saved.json >variant
 decode variant
 like "one that is damaged" "$status $err" "^2 .*line 9: the saved dump is damaged"
-{ head -n 4 saved.json; head -c 2200000 /dev/zero | tr '\0' '{' | sed 's/.*/"&"/'; } >variant
+{ head -n 4 saved.json; yes '{"cpu": 0, "registers": [{}, {}, {}]},' | head -n 530000; } >variant
 decode variant
-like "one that is too large" "$status $err" "^2 .*past the limit"
+like "one that is too large" "$status $err" "^2 .*past the limit of 256 MB or 2097152 objects"
+{ head -n 5 saved.json; echo '"registers": ['; yes '{},' | head -n 140000; } >variant
+decode variant
+like "one whose CPU is" "$status $err" "^2 .*a CPU of the saved dump.* is past the limit"
+jq -S '.version = 2 | .cpus[0].cpu = "x"' saved.json >variant
+decode variant
+like "a later version, though it comes last" "$status $err" "^2 .*use a newer pmudbg"
+jq '.cpus += [null]' saved.json >variant
+decode variant
+like "a CPU that is null" "$status $err" "^2 .*in cpus\[1\], cpu is missing"
 
 for text in "" "nothing to see" '{"cpus": 4}'; do
 	decode_line "$text"

@@ -26,8 +26,9 @@ TEST(the_manual_and_the_table_have_the_same_ids)
 		snprintf(strchr(documented, '\0'), sizeof(documented) - strlen(documented), "%s ",
 			 id);
 	}
-	for (const struct rule *rule = rules; rule->id; rule++)
+	for (const struct rule *rule = rules; rule->id; rule++) {
 		EXPECT_NE(NULL, finding_id_find(rule->id)) TH_LOG("ids.c lacks %s", rule->id);
+	}
 	for (const struct finding_id *known = finding_ids; known->id; known++) {
 		EXPECT_TRUE(has_rule(known->id)) TH_LOG("no rule gives %s", known->id);
 		snprintf(id, sizeof(id), " %s ", known->id);

@@ -1,119 +1,141 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <strings.h>
 #include <sys/ioctl.h>
 
 #include "commands.h"
 #include "core/json.h"
-#include "core/prose.h"
-#include "core/term.h"
+#include "core/nearest.h"
+#include "doctor/ids.h"
 #include "doctor/live.h"
-#include "doctor/rules.h"
-#include "input/assume.h"
+#include "doctor/verdict.h"
 #include "input/input.h"
 
-#define TEXT_COLUMN	12
-
-enum { OPT_ACTIVE = CLI_LONG };
+enum { OPT_ACTIVE = CLI_LONG, OPT_IGNORE, OPT_FAIL_ON, OPT_LIST };
 
 static const struct cli_option options[] = {
 	{ OPT_ACTIVE, "active", NULL, "also run events, to prove that they work" },
 	MODEL_OPTION,
+	{ OPT_IGNORE, "ignore", "ID,...", "leave out the findings with these ids" },
+	{ OPT_FAIL_ON, "fail-on", "SEVERITY", "info, warning (the default), error or never" },
+	{ OPT_LIST, "list", NULL, "list the ids of all findings" },
 	{}
 };
 
-static void print_finding(const struct finding *finding)
+struct request {
+	bool active, list;
+	struct cpu_model model;
+	struct verdict_options verdict;
+};
+
+static int ignore_id(struct verdict_options *verdict, const char *id)
 {
-	static const enum style styles[] = { STYLE_BOLD, STYLE_WARN, STYLE_BAD };
-	char *cpus = cpulist_name(&finding->cpus);
+	const struct finding_id *known = finding_id_find(id);
+	struct nearest nearest = { .typed = id };
 
-	printf("%s%s: %s%s%s, %s\n", style(styles[finding->severity]),
-	       severity_name(finding->severity), finding->id, style(STYLE_RESET),
-	       finding->suspected ? " (suspected)" : "", cpus);
-	print_folded(2, "", finding->message);
-	for (size_t i = 0; i < finding->nr_evidence; i++)
-		print_folded(TEXT_COLUMN, i ? "" : "  Evidence:", finding->evidence[i]);
-	print_folded(TEXT_COLUMN, "  Fix:", finding->fix);
-	putchar('\n');
-	free(cpus);
-}
-
-static void print_text(const struct findings *findings, const struct snapshot *about)
-{
-	size_t errors = findings_count(findings, SEVERITY_ERROR);
-	size_t warnings = findings_count(findings, SEVERITY_WARNING);
-	bool partial = false;
-
-	for (size_t i = 0; i < findings->count; i++) {
-		print_finding(&findings->list[i]);
-		partial |= !strcmp(findings->list[i].id, "no-module") ||
-			   !strcmp(findings->list[i].id, "not-checked");
+	if (known) {
+		*array_push(verdict->ignore, verdict->nr_ignore) = known->id;
+		return 0;
 	}
-	if (errors + warnings)
-		printf("Found %zu error%s and %zu warning%s.\n", errors, errors == 1 ? "" : "s",
-		       warnings, warnings == 1 ? "" : "s");
-	else
-		printf("%sNo problem found%s.%s\n", style(STYLE_GOOD),
-		       partial ? " in what could be checked" : "", style(STYLE_RESET));
-	print_assumptions(about);
+	for (known = finding_ids; known->id; known++)
+		nearest_offer(&nearest, known->id);
+	return fail("unknown id '%s'; see 'pmudbg doctor --list'%s", id, nearest.hint);
 }
 
-static void add_finding(struct json *json, const struct finding *finding)
+static int ignore_option(struct verdict_options *verdict, const char *text)
 {
-	char *evidence = NULL;
+	char *copy = xstrdup(text), *rest = copy, *id;
+	int err = 0;
 
-	json_open_object(json, NULL);
-	json_add_text(json, "id", finding->id);
-	json_add_text(json, "severity", severity_name(finding->severity));
-	json_add_bool(json, "suspected", finding->suspected);
-	json_add_cpus(json, "cpus", &finding->cpus);
-	json_add_text(json, "message", finding->message);
-	for (size_t i = 0; i < finding->nr_evidence; i++)
-		list_append(&evidence, "; ", finding->evidence[i]);
-	json_take_text(json, "evidence", evidence);
-	json_add_text(json, "fix", finding->fix);
-	json_close(json);
+	while (!err && (id = strsep(&rest, ", ")))
+		if (*id)
+			err = ignore_id(verdict, id);
+	free(copy);
+	return err;
 }
 
-static void print_json(const struct findings *findings, const struct snapshot *about)
+static int fail_on_option(struct verdict_options *verdict, const char *text)
 {
+	struct nearest nearest = { .typed = text };
+
+	for (unsigned int level = SEVERITY_INFO; level <= FAIL_NEVER; level++) {
+		const char *name = level == FAIL_NEVER ? "never" : severity_name(level);
+
+		if (!strcasecmp(text, name)) {
+			verdict->fail_on = level;
+			return 0;
+		}
+		nearest_offer(&nearest, name);
+	}
+	return fail("unknown severity '%s'; --fail-on takes info, warning, error or never%s", text,
+		    nearest.hint);
+}
+
+static int take_option(struct request *request, int key, const char *argument)
+{
+	switch (key) {
+	case OPT_ACTIVE:
+		request->active = true;
+		return 0;
+	case OPT_LIST:
+		request->list = true;
+		return 0;
+	case OPT_IGNORE:
+		return ignore_option(&request->verdict, argument);
+	case OPT_FAIL_ON:
+		return fail_on_option(&request->verdict, argument);
+	case 'm':
+		return model_option(argument, &request->model);
+	default:
+		return -1;
+	}
+}
+
+static int parse_options(struct cli *cli, struct request *request)
+{
+	int key;
+
+	while ((key = cli_next(cli)) != CLI_END)
+		if (take_option(request, key, cli->argument))
+			return -1;
+	request->verdict.json = cli->json;
+
+	if (cli->argc && request->active)
+		return fail("--active tests this machine, so it takes no FILE");
+	if (request->list && (cli->argc || request->active))
+		return fail("--list examines nothing; leave out FILE and --active");
+	if (!cli->argc && request->model.name)
+		return fail("--model describes a log; give a FILE too, or - for standard input");
+	return 0;
+}
+
+static int list_ids(bool as_json)
+{
+	const struct finding_id *known;
 	struct json json;
 
+	if (!as_json) {
+		for (known = finding_ids; known->id; known++)
+			printf("%-21s %s\n", known->id, known->summary);
+		return STATUS_OK;
+	}
+
 	json_begin(&json, stdout, JSON_PRETTY);
-	json_open_array(&json, "findings");
-	for (size_t i = 0; i < findings->count; i++)
-		add_finding(&json, &findings->list[i]);
-	json_close(&json);
-	json_open_array(&json, "assumptions");
-	for (size_t i = 0; i < about->nr_assumptions; i++)
-		json_add_text(&json, NULL, about->assumptions[i]);
+	json_open_array(&json, "ids");
+	for (known = finding_ids; known->id; known++) {
+		json_open_object(&json, NULL);
+		json_one_line(&json);
+		json_add_text(&json, "id", known->id);
+		json_add_text(&json, "summary", known->summary);
+		json_close(&json);
+	}
 	json_close(&json);
 	json_end(&json);
+	return STATUS_OK;
 }
 
 static void examine_found(void *findings, struct snapshot *snap, enum message_kind message)
 {
-	struct look look = { .from_log = snap->source == SOURCE_LOG, .message = message };
-
-	for (size_t i = 0; i < snap->nr_cpus; i++) {
-		look_at(&look, &snap->cpus[i]);
-		rules_apply_cpu(findings, &look, NULL);
-	}
-}
-
-static int parse_options(struct cli *cli, struct cpu_model *model, bool *active)
-{
-	int key;
-
-	while ((key = cli_next(cli)) != CLI_END) {
-		if (key == OPT_ACTIVE)
-			*active = true;
-		else if (key != 'm' || model_option(cli->argument, model))
-			return -1;
-	}
-	if (cli->argc && *active)
-		return fail("--active tests this machine, so it takes no FILE");
-	if (!cli->argc && model->name)
-		return fail("--model describes a log; give a FILE too, or - for standard input");
-	return 0;
+	examine_snapshot(findings, snap, message);
 }
 
 /* A verdict on this machine must not pass for one on a log that was piped in. */
@@ -125,26 +147,33 @@ static void mention_unread_input(void)
 		notice("that was this machine; to examine standard input, run 'pmudbg doctor -'");
 }
 
-static int run_doctor(struct cli *cli)
+static int examine(const struct request *request, const char *path)
 {
 	struct findings findings = {};
-	struct input input = { .found = examine_found, .data = &findings };
+	struct input input = { .model = request->model, .found = examine_found, .data = &findings };
 	int status = STATUS_FAILED;
-	bool active = false;
 
-	if (parse_options(cli, &input.model, &active))
-		return STATUS_FAILED;
-
-	if (!(cli->argc ? input_read(&input, cli->argv[0]) : examine_machine(&findings, active))) {
-		findings_sort(&findings);
-		(cli->json ? print_json : print_text)(&findings, &input.about);
-		status = findings_count(&findings, SEVERITY_INFO) < findings.count ? STATUS_FOUND :
-										     STATUS_OK;
-	}
-	if (!cli->argc)
+	if (!(path ? input_read(&input, path) : examine_machine(&findings, request->active)))
+		status = verdict_print(&findings, &input.about, &request->verdict);
+	if (!path)
 		mention_unread_input();
 	findings_free(&findings);
 	snapshot_free(&input.about);
+	return status;
+}
+
+static int run_doctor(struct cli *cli)
+{
+	struct request request = { .verdict.fail_on = SEVERITY_WARNING };
+	int status;
+
+	if (parse_options(cli, &request))
+		status = STATUS_FAILED;
+	else if (request.list)
+		status = list_ids(cli->json);
+	else
+		status = examine(&request, cli->argc ? cli->argv[0] : NULL);
+	free(request.verdict.ignore);
 	return status;
 }
 
@@ -155,6 +184,7 @@ const struct command doctor_command = {
 	.max_operands = 1,
 	.options = options,
 	.notes = "Without FILE it examines this machine. FILE is a kernel log or a saved dump, and\n"
-		 "- is standard input. The exit status is 1 after a warning or an error.\n",
+		 "- is standard input. The exit status is 1 after a finding that is as grave as\n"
+		 "--fail-on says.\n",
 	.run = run_doctor,
 };

@@ -53,6 +53,42 @@ void cite(struct finding *finding, const char *fmt, ...)
 	va_end(args);
 }
 
+void summarize(struct findings *findings, const char *fmt, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, fmt);
+	text = xvasprintf(fmt, args);
+	va_end(args);
+
+	array_for_each(other, findings->summary, findings->nr_summary) {
+		if (!strcmp(*other, text)) {
+			free(text);
+			return;
+		}
+	}
+	*array_push(findings->summary, findings->nr_summary) = text;
+}
+
+static void repeats_join(struct repeats *repeats, const struct repeats *later)
+{
+	repeats->count += later->count;
+	if (!*repeats->first)
+		memcpy(repeats->first, later->first, STAMP_SIZE);
+	if (*later->last)
+		memcpy(repeats->last, later->last, STAMP_SIZE);
+}
+
+void repeats_add(struct repeats *repeats, const char *stamp)
+{
+	struct repeats one = { .count = 1 };
+
+	memcpy(one.first, stamp, strnlen(stamp, STAMP_SIZE - 1));
+	memcpy(one.last, one.first, STAMP_SIZE);
+	repeats_join(repeats, &one);
+}
+
 void cite_register(struct finding *finding, const struct cpu_snapshot *cpu, u32 msr)
 {
 	const struct pmudbg_reg *reg = cpu_reg(cpu, msr);
@@ -74,7 +110,7 @@ void cite_register(struct finding *finding, const struct cpu_snapshot *cpu, u32 
 	free(fields);
 }
 
-static void finding_free(struct finding *finding)
+void finding_free(struct finding *finding)
 {
 	for (size_t i = 0; i < finding->nr_evidence; i++)
 		free(finding->evidence[i]);
@@ -103,8 +139,9 @@ void findings_add(struct findings *findings, struct finding *finding)
 	struct finding *alike = find_alike(findings, finding, &variants);
 
 	if (alike) {
-		cpulist_for_each(cpu, &finding->cpus)
-			cpulist_add(&alike->cpus, cpu);
+		for (size_t i = 0; i < ARRAY_SIZE(alike->cpus.bits); i++)
+			alike->cpus.bits[i] |= finding->cpus.bits[i];
+		repeats_join(&alike->repeats, &finding->repeats);
 		finding_free(finding);
 		return;
 	}
@@ -124,7 +161,7 @@ void findings_sort(struct findings *findings)
 			if ((int)findings->list[i].severity == severity)
 				*array_push(sorted.list, sorted.count) = findings->list[i];
 	free(findings->list);
-	*findings = sorted;
+	findings->list = sorted.list;
 }
 
 size_t findings_count(const struct findings *findings, enum severity severity)
@@ -140,6 +177,9 @@ void findings_free(struct findings *findings)
 {
 	for (size_t i = 0; i < findings->count; i++)
 		finding_free(&findings->list[i]);
+	for (size_t i = 0; i < findings->nr_summary; i++)
+		free(findings->summary[i]);
 	free(findings->list);
+	free(findings->summary);
 	*findings = (struct findings){};
 }

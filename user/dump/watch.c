@@ -1,12 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <poll.h>
 #include <signal.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "dump/watch.h"
 #include "module/query.h"
 #include "view/changes.h"
 
 #define DEFAULT_MS	100
+/* How long the last look may take, with its output. */
+#define GRACE_SECONDS	1
+
+static volatile sig_atomic_t stopping;
+
+static void on_stop(int number __attribute__((unused)))
+{
+	if (!stopping)
+		alarm(GRACE_SECONDS);
+	stopping = 1;
+}
+
+/* A reader that takes nothing would keep a write waiting for ever. */
+static void on_alarm(int number __attribute__((unused)))
+{
+	static const char text[] = "pmudbg: nothing reads the output, so the last changes are lost\n";
+	struct pollfd out = { .fd = STDOUT_FILENO, .events = POLLOUT };
+	struct pollfd err = { .fd = STDERR_FILENO, .events = POLLOUT };
+
+	if (poll(&out, 1, 0) > 0) {
+		alarm(GRACE_SECONDS);
+		return;
+	}
+	if (poll(&err, 1, 0) > 0 && write(STDERR_FILENO, text, sizeof(text) - 1) < 0)
+		_exit(STATUS_FAILED);
+	_exit(STATUS_OK);
+}
+
+/* Sleeps, and returns whether a signal has asked for the end. */
+static bool pause_or_stop(const struct timespec *interval)
+{
+	sigset_t stop, before;
+
+	sigemptyset(&stop);
+	sigaddset(&stop, SIGINT);
+	sigaddset(&stop, SIGTERM);
+	sigprocmask(SIG_BLOCK, &stop, &before);
+	if (!stopping)
+		ppoll(NULL, 0, interval, &before);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	return stopping;
+}
 
 static void print_changes(const struct snapshot *before, const struct snapshot *after, bool json)
 {
@@ -40,14 +84,12 @@ int watch_changes(const struct cpulist *cpus, unsigned int interval_ms, bool jso
 	struct snapshot before = {}, after;
 	struct module module;
 	bool last = false;
-	sigset_t stop;
 	int err;
 
-	/* Taken only between looks, so that no change is printed by half. */
-	sigemptyset(&stop);
-	sigaddset(&stop, SIGINT);
-	sigaddset(&stop, SIGTERM);
-	sigprocmask(SIG_BLOCK, &stop, NULL);
+	/* signal() restarts a write, so that no change is printed by half. */
+	signal(SIGINT, on_stop);
+	signal(SIGTERM, on_stop);
+	signal(SIGALRM, on_alarm);
 
 	err = module_open(&module) ?: query_snapshot(&module, cpus, &before);
 	if (!err)
@@ -55,7 +97,7 @@ int watch_changes(const struct cpulist *cpus, unsigned int interval_ms, bool jso
 		       before.nr_cpus == 1 ? "" : "s", ms);
 	/* After the signal comes one more look, for what changed just before it. */
 	while (!err && !last && !fflush(stdout)) {
-		last = sigtimedwait(&stop, NULL, &interval) > 0;
+		last = pause_or_stop(&interval);
 		err = query_snapshot(&module, cpus, &after);
 		if (!err)
 			print_changes(&before, &after, json);

@@ -3,27 +3,46 @@
 #ifndef PMUDBG_INPUT_EMBEDDED_H
 #define PMUDBG_INPUT_EMBEDDED_H
 
-#include <json-c/json.h>
-
 #include "core/lines.h"
+#include "snapshot/saved.h"
+
+struct json_tokener;
+
+/* Just enough of JSON to tell where an object ends. */
+struct nesting {
+	int depth;
+	bool in_string, escaped;
+	size_t bytes, objects, values;
+};
 
 /* Starts zeroed. */
 struct embedded {
-	struct json_tokener *tokener;	/* NULL outside a JSON object */
+	/* json-c gets each CPU by itself, and the rest of the dump with null in its place. */
+	struct json_tokener *whole;	/* NULL outside a JSON object */
+	struct json_tokener *cpu;
+	struct saved_reader reader;
+
+	struct nesting nesting;
+	struct nesting before_cpu;	/* where the CPU that is being parsed began */
+	size_t cpu_bytes, cpu_objects, cpu_values;	/* of those that have been parsed */
+	char key[8];			/* the start of the last string of the outermost object */
+	size_t key_length;
+	bool in_cpus, in_cpu;
+
 	bool is_dump;			/* this object has shown a dump's words */
-	bool mid_line;
+	bool measured, mid_line;
 	unsigned long first_line;
+	unsigned long wrapped_line;	/* the first that ended inside a string, or 0 */
 	char prefix[128];		/* what stood before the opening brace */
 	size_t prefix_length;
-	size_t bytes, objects, commas;
 };
 
 /*
- * Takes what lines_next_part() returned. When that ends a dump, sets *@root,
- * which the caller frees. Reports a dump that is damaged or too large.
+ * Takes @length bytes of what lines_next_part() returned. Returns 1 when they end a dump,
+ * which is then in @snap, and -1 after reporting one that is damaged or too large.
  */
 int embedded_add_line(struct embedded *json, const struct lines *in, const char *line,
-		      struct json_object **root);
+		      size_t length, struct snapshot *snap);
 /* Reports a dump that was cut off. */
 int embedded_end(struct embedded *json, const struct lines *in);
 

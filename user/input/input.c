@@ -35,29 +35,23 @@ void input_found(struct input *input, struct snapshot *snap, enum message_kind m
 	input->found(input->data, snap, message);
 }
 
-static int take_saved(struct input *input, struct json_object *root)
+static void take_saved(struct input *input, struct snapshot *snap)
 {
-	struct snapshot snap, *about = &input->about;
-	int err = saved_read(root, input->name, &snap);
-
-	json_object_put(root);
-	if (err)
-		return -1;
+	struct snapshot *about = &input->about;
 
 	if (!input->count) {
-		about->source = snap.source;
-		about->kernel = snap.kernel ? xstrdup(snap.kernel) : NULL;
-		about->time = snap.time ? xstrdup(snap.time) : NULL;
+		about->source = snap->source;
+		about->kernel = snap->kernel ? xstrdup(snap->kernel) : NULL;
+		about->time = snap->time ? xstrdup(snap->time) : NULL;
 	}
-	for (size_t i = 0; i < snap.nr_assumptions; i++)
-		assume(about, "%s", snap.assumptions[i]);
+	for (size_t i = 0; i < snap->nr_assumptions; i++)
+		assume(about, "%s", snap->assumptions[i]);
 	if (input->model.name)
 		notice("%s: a saved dump describes its own CPUs, so --model was not used",
 		       input->name);
-	if (snap.nr_cpus)
-		input_found(input, &snap, MESSAGE_NONE);
-	snapshot_free(&snap);
-	return 0;
+	if (snap->nr_cpus)
+		input_found(input, snap, MESSAGE_NONE);
+	snapshot_free(snap);
 }
 
 static int report_nothing(const struct input *input, const char *advice)
@@ -86,15 +80,16 @@ int input_read(struct input *input, const char *path)
 
 	log = log_begin(input);
 	while (!err && (line = lines_next_part(&in))) {
-		struct json_object *root = NULL;
+		struct snapshot snap;
 
 		if (in.number == 1 && !advice)
 			advice = packing_advice(line, in.length);
-		err = embedded_add_line(&saved, &in, line, &root);
-		if (root)
-			err = take_saved(input, root);
-		else if (!saved.is_dump)
+		err = embedded_add_line(&saved, &in, line, in.length, &snap);
+		if (err > 0)
+			take_saved(input, &snap);
+		else if (!err && !saved.is_dump)
 			log_add_line(log, line, in.length, in.number);
+		err = min(err, 0);
 	}
 	log_end(log);
 	err |= embedded_end(&saved, &in);

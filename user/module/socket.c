@@ -51,6 +51,9 @@ static char *explain_refusal(int err, const struct extack *extack)
 				 reason);
 	if (err == -EOPNOTSUPP && !extack->reason)
 		return xstrdup("the loaded module is older than this tool; load the pmudbg.ko that was built with it");
+	/* Generic netlink's answer for a family that is gone. */
+	if (err == -ENOENT && !extack->reason)
+		return xstrdup("the pmudbg module was unloaded; load it and start again");
 	return xasprintf("the module refused: %s", reason);
 }
 

@@ -9,24 +9,18 @@
 #include "snapshot/pmu-members.h"
 #include "snapshot/saved.h"
 
-/* Only the first fault is reported; after it, every getter returns a harmless value. */
-struct reader {
-	const char *name;
-	char place[32];
-	bool failed;
-};
+#define SAVE_AGAIN	"save the dump again with 'pmudbg dump --json'"
 
-static void reject(struct reader *r, const char *key, const char *problem)
+/* Only the first fault is reported; after it, every getter returns a harmless value. */
+static void reject(struct saved_reader *r, const char *key, const char *problem)
 {
-	if (!r->failed)
-		notice("%s: %s%s %s; save the dump again with 'pmudbg dump --json'", r->name, r->place,
-		       key, problem);
-	r->failed = true;
+	if (!r->problem)
+		r->problem = xasprintf("%s%s %s", r->place, key, problem);
 }
 
 enum presence { OPTIONAL, REQUIRED };
 
-static struct json_object *get(struct reader *r, struct json_object *parent, const char *key,
+static struct json_object *get(struct saved_reader *r, struct json_object *parent, const char *key,
 			       enum json_type type, enum presence presence)
 {
 	struct json_object *value = json_object_object_get(parent, key);
@@ -43,15 +37,20 @@ static size_t length_of(struct json_object *array)
 	return array ? json_object_array_length(array) : 0;
 }
 
-static char *get_text(struct reader *r, struct json_object *parent, const char *key)
+static char *get_text(struct saved_reader *r, struct json_object *parent, const char *key)
 {
 	struct json_object *value = get(r, parent, key, json_type_string, OPTIONAL);
 
 	return value ? xstrdup(json_object_get_string(value)) : NULL;
 }
 
+static bool get_bool(struct saved_reader *r, struct json_object *parent, const char *key)
+{
+	return json_object_get_boolean(get(r, parent, key, json_type_boolean, OPTIONAL));
+}
+
 /* A JSON number or a "0x..." string. */
-static u64 get_number(struct reader *r, struct json_object *parent, const char *key, u64 limit,
+static u64 get_number(struct saved_reader *r, struct json_object *parent, const char *key, u64 limit,
 		      enum presence presence)
 {
 	struct json_object *value = json_object_object_get(parent, key);
@@ -63,7 +62,7 @@ static u64 get_number(struct reader *r, struct json_object *parent, const char *
 		reject(r, key, "is not a number of at most 64 bits");
 	else if (number > limit)
 		reject(r, key, "is too large");
-	return r->failed ? 0 : number;
+	return r->problem ? 0 : number;
 }
 
 static int find_name(const char *const *names, struct json_object *value)
@@ -75,7 +74,7 @@ static int find_name(const char *const *names, struct json_object *value)
 }
 
 /* Flags that a later release added are passed over. */
-static u32 get_flags(struct reader *r, struct json_object *parent, const char *key,
+static u32 get_flags(struct saved_reader *r, struct json_object *parent, const char *key,
 		     const char *const *names)
 {
 	struct json_object *list = get(r, parent, key, json_type_array, OPTIONAL);
@@ -89,7 +88,7 @@ static u32 get_flags(struct reader *r, struct json_object *parent, const char *k
 	return flags;
 }
 
-static u64 get_member(struct reader *r, struct json_object *pmu, const struct pmu_member *member)
+static u64 get_member(struct saved_reader *r, struct json_object *pmu, const struct pmu_member *member)
 {
 	struct json_object *value = json_object_object_get(pmu, member->key);
 	int index;
@@ -105,7 +104,7 @@ static u64 get_member(struct reader *r, struct json_object *pmu, const struct pm
 	return max(index, 0);
 }
 
-static void read_pmu(struct reader *r, struct json_object *object, struct pmudbg_pmu_info *pmu)
+static void read_pmu(struct saved_reader *r, struct json_object *object, struct pmudbg_pmu_info *pmu)
 {
 	char *vendor = get_text(r, object, "vendor");
 
@@ -115,12 +114,12 @@ static void read_pmu(struct reader *r, struct json_object *object, struct pmudbg
 		pmu_member_set(pmu, member, get_member(r, object, member));
 }
 
-static void read_registers(struct reader *r, struct json_object *list, struct cpu_snapshot *cpu)
+static void read_registers(struct saved_reader *r, struct json_object *list, struct cpu_snapshot *cpu)
 {
 	if (length_of(list) > MAX_REGISTERS)
 		reject(r, "registers", "has more than 256 entries");
 
-	for (size_t i = 0; i < length_of(list) && !r->failed; i++) {
+	for (size_t i = 0; i < length_of(list) && !r->problem; i++) {
 		struct json_object *object = json_object_array_get_idx(list, i), *value = NULL;
 		struct pmudbg_reg *reg = array_push(cpu->regs, cpu->nr_regs);
 
@@ -132,7 +131,7 @@ static void read_registers(struct reader *r, struct json_object *list, struct cp
 	}
 }
 
-static void read_owner(struct reader *r, struct json_object *holder, unsigned int slot,
+static void read_owner(struct saved_reader *r, struct json_object *holder, unsigned int slot,
 		       struct cpu_snapshot *cpu)
 {
 	struct json_object *object = get(r, holder, "owner", json_type_object, OPTIONAL);
@@ -156,7 +155,7 @@ static void read_owner(struct reader *r, struct json_object *holder, unsigned in
 	};
 }
 
-static unsigned int get_slot(struct reader *r, struct json_object *counter)
+static unsigned int get_slot(struct saved_reader *r, struct json_object *counter)
 {
 	const char *name = json_object_get_string(get(r, counter, "name", json_type_string, REQUIRED));
 	u64 index;
@@ -171,7 +170,18 @@ static unsigned int get_slot(struct reader *r, struct json_object *counter)
 	return 0;
 }
 
-static void read_cpu(struct reader *r, struct json_object *object, struct cpu_snapshot *cpu)
+static void read_occasion(struct saved_reader *r, struct json_object *object,
+			  struct cpu_snapshot *cpu)
+{
+	struct json_object *stamp = get(r, object, "stamp", json_type_string, OPTIONAL);
+	int occasion = find_name(occasion_names, json_object_object_get(object, "occasion"));
+
+	snprintf(cpu->stamp, sizeof(cpu->stamp), "%s", json_object_get_string(stamp) ?: "");
+	cpu->occasion = max(occasion, OCCASION_UNKNOWN);
+	cpu->in_handler = get_bool(r, object, "in_handler");
+}
+
+static void read_cpu(struct saved_reader *r, struct json_object *object, struct cpu_snapshot *cpu)
 {
 	struct json_object *counters = get(r, object, "counters", json_type_array, OPTIONAL);
 
@@ -181,7 +191,7 @@ static void read_cpu(struct reader *r, struct json_object *object, struct cpu_sn
 
 	if (length_of(counters) > MAX_COUNTERS)
 		reject(r, "counters", "has more than 48 entries");
-	for (size_t i = 0; i < length_of(counters) && !r->failed; i++) {
+	for (size_t i = 0; i < length_of(counters) && !r->problem; i++) {
 		struct json_object *counter = json_object_array_get_idx(counters, i);
 
 		read_owner(r, counter, get_slot(r, counter), cpu);
@@ -190,49 +200,125 @@ static void read_cpu(struct reader *r, struct json_object *object, struct cpu_sn
 
 	cpu->has_active = json_object_object_get(object, "active");
 	cpu->active = get_number(r, object, "active", UINT64_MAX, OPTIONAL);
-	cpu->in_handler = json_object_get_boolean(get(r, object, "in_handler", json_type_boolean, OPTIONAL));
+	read_occasion(r, object, cpu);
 }
 
-static int check_format(struct reader *r, struct json_object *root)
+static char *get_setting(struct saved_reader *r, struct json_object *system,
+			 const struct setting_def *def)
+{
+	struct json_object *value;
+
+	if (def->type == SETTING_TEXT)
+		return get_text(r, system, def->key);
+	value = get(r, system, def->key,
+		    def->type == SETTING_BOOL ? json_type_boolean : json_type_int, OPTIONAL);
+	return value ? xasprintf("%lld", (long long)json_object_get_int64(value)) : NULL;
+}
+
+static void get_texts(struct json_object *list, char ***texts, size_t *count)
+{
+	for (size_t i = 0; i < length_of(list); i++)
+		*array_push(*texts, *count) =
+			xstrdup(json_object_get_string(json_object_array_get_idx(list, i)) ?: "");
+}
+
+static struct settings *read_settings(struct saved_reader *r, struct json_object *system)
+{
+	struct settings *settings = xcalloc(1, sizeof(*settings));
+	struct json_object *log;
+
+	snprintf(r->place, sizeof(r->place), "in system, ");
+	for (size_t i = 0; i < NR_SETTINGS; i++)
+		settings->values[i] = get_setting(r, system, &setting_defs[i]);
+	log = get(r, system, "log", json_type_array, OPTIONAL);
+	settings->log_known = log;
+	get_texts(log, &settings->log, &settings->nr_log);
+	settings->log_omitted = get_number(r, system, "log_omitted", UINT32_MAX, OPTIONAL);
+	*r->place = '\0';
+	return settings;
+}
+
+static void read_about(struct saved_reader *r, struct json_object *root, struct snapshot *snap)
+{
+	struct json_object *source = get(r, root, "source", json_type_string, OPTIONAL);
+	struct json_object *system = get(r, root, "system", json_type_object, OPTIONAL);
+
+	if (source && !strcasecmp(json_object_get_string(source), "log"))
+		snap->source = SOURCE_LOG;
+	snap->kernel = get_text(r, root, "kernel");
+	snap->time = get_text(r, root, "time");
+	get_texts(get(r, root, "assumptions", json_type_array, OPTIONAL), &snap->assumptions,
+		  &snap->nr_assumptions);
+	if (system)
+		snap->settings = read_settings(r, system);
+}
+
+void saved_read_cpu(struct saved_reader *r, struct json_object *cpu)
+{
+	if (r->problem)
+		return;
+	snprintf(r->place, sizeof(r->place), "in cpus[%zu], ", r->snap.nr_cpus);
+	read_cpu(r, cpu, array_push(r->snap.cpus, r->snap.nr_cpus));
+	*r->place = '\0';
+}
+
+static int check_format(struct json_object *root, const char *name)
 {
 	const char *format = json_object_get_string(json_object_object_get(root, "format"));
+	const char *text = json_object_get_string(json_object_object_get(root, "version"));
 	u64 version;
 
 	if (!format || strcasecmp(format, SAVED_FORMAT))
-		return fail("%s: this JSON is not a dump; save one with 'pmudbg dump --json'", r->name);
-	version = get_number(r, root, "version", UINT32_MAX, REQUIRED);
-	if (!r->failed && version != SAVED_VERSION)
+		return fail("%s: this JSON is not a dump, or has lost its start; save one with 'pmudbg dump --json'",
+			    name);
+	if (!text || !parse_u64(text, &version))
+		return fail("%s: version is missing, or no number; " SAVE_AGAIN, name);
+	if (version != SAVED_VERSION)
 		return fail("%s: the dump has format version %llu, and this pmudbg reads version %d; use a newer pmudbg",
-			    r->name, version, SAVED_VERSION);
-	return r->failed ? -1 : 0;
+			    name, version, SAVED_VERSION);
+	return 0;
+}
+
+int saved_read_rest(struct saved_reader *r, struct json_object *root, const char *name,
+		    struct snapshot *snap)
+{
+	size_t stand_ins = r->snap.nr_cpus;
+	struct json_object *list;
+	int err = check_format(root, name);
+
+	*snap = (struct snapshot){};
+	if (err)
+		goto out;
+
+	read_about(r, root, &r->snap);
+	list = get(r, root, "cpus", json_type_array, REQUIRED);
+	for (size_t i = 0; i < length_of(list); i++) {
+		struct json_object *cpu = json_object_array_get_idx(list, i);
+
+		if (!cpu && stand_ins)
+			stand_ins--;
+		else
+			saved_read_cpu(r, cpu);
+	}
+	if (r->problem) {
+		err = fail("%s: %s; " SAVE_AGAIN, name, r->problem);
+		goto out;
+	}
+	*snap = r->snap;
+	r->snap = (struct snapshot){};
+out:
+	saved_reader_free(r);
+	return err;
+}
+
+void saved_reader_free(struct saved_reader *r)
+{
+	snapshot_free(&r->snap);
+	free(r->problem);
+	r->problem = NULL;
 }
 
 int saved_read(struct json_object *root, const char *name, struct snapshot *snap)
 {
-	struct reader r = { .name = name };
-	struct json_object *list;
-	const char *source;
-
-	*snap = (struct snapshot){};
-	if (check_format(&r, root))
-		return -1;
-
-	source = json_object_get_string(get(&r, root, "source", json_type_string, OPTIONAL));
-	snap->source = source && !strcasecmp(source, "log") ? SOURCE_LOG : SOURCE_MODULE;
-	snap->kernel = get_text(&r, root, "kernel");
-	snap->time = get_text(&r, root, "time");
-	list = get(&r, root, "assumptions", json_type_array, OPTIONAL);
-	for (size_t i = 0; i < length_of(list); i++)
-		*array_push(snap->assumptions, snap->nr_assumptions) =
-			xstrdup(json_object_get_string(json_object_array_get_idx(list, i)) ?: "");
-
-	list = get(&r, root, "cpus", json_type_array, REQUIRED);
-	for (size_t i = 0; i < length_of(list) && !r.failed; i++) {
-		snprintf(r.place, sizeof(r.place), "in cpus[%zu], ", i);
-		read_cpu(&r, json_object_array_get_idx(list, i), array_push(snap->cpus, snap->nr_cpus));
-	}
-
-	if (r.failed)
-		snapshot_free(snap);
-	return r.failed ? -1 : 0;
+	return saved_read_rest(&(struct saved_reader){}, root, name, snap);
 }

@@ -32,7 +32,26 @@ void json_add_register(struct json *json, const char *key,
 		       const struct pmudbg_pmu_info *pmu, const struct pmudbg_reg *reg);
 void json_add_owner(struct json *json, const char *key, const struct owner *owner);
 
-/* Fills @snap from a parsed dump, or reports what is wrong with the file @name. */
+/*
+ * Reads a dump a CPU at a time, and starts zeroed. Its first fault is kept until the
+ * format and the version are known, which may come last.
+ */
+struct saved_reader {
+	struct snapshot snap;
+	char place[48];
+	char *problem;
+};
+
+void saved_read_cpu(struct saved_reader *reader, struct json_object *cpu);
+/*
+ * Moves the dump to @snap, or reports what is wrong with the file @name. In @root, null
+ * stands for each CPU that has been read. It frees the reader, as the next one does.
+ */
+int saved_read_rest(struct saved_reader *reader, struct json_object *root, const char *name,
+		    struct snapshot *snap);
+void saved_reader_free(struct saved_reader *reader);
+
+/* Both steps, for a dump that was parsed whole. */
 int saved_read(struct json_object *root, const char *name, struct snapshot *snap);
 
 #endif /* PMUDBG_SAVED_H */

@@ -33,6 +33,9 @@ enum occasion {
 	OCCASION_STUCK,
 };
 
+/* As in the saved format; ends with NULL. */
+extern const char *const occasion_names[];
+
 struct cpu_snapshot {
 	unsigned int cpu;
 	struct pmudbg_pmu_info pmu;	/* family is 0 if the model is not known */
