@@ -8,11 +8,13 @@
 struct pmudbg_lbr;
 struct pmudbg_pmu;
 
-#define PMUDBG_MAX_GLOBALS	16
+#define PMUDBG_MAX_GLOBALS	28
+/* Perfmon v6 has a selector, a count and two more for each counter. */
+#define PMUDBG_MAX_PER_COUNTER	(4 * (PMUDBG_MAX_GENERAL + PMUDBG_MAX_FIXED))
 
 struct pmudbg_regs {
 	unsigned int count;
-	struct pmudbg_reg reg[PMUDBG_MAX_GLOBALS + 2 * PMUDBG_MAX_GENERAL + PMUDBG_MAX_FIXED];
+	struct pmudbg_reg reg[PMUDBG_MAX_GLOBALS + PMUDBG_MAX_PER_COUNTER];
 };
 
 /**
@@ -36,6 +38,7 @@ struct pmudbg_pmu {
 	/* The vendor's own. */
 	unsigned int features, lbr_features;
 	u32 lbr_from, lbr_to;
+	u64 reload_slots, pebs_slots;
 };
 
 static inline bool pmudbg_in_guest(const struct pmudbg_pmu *pmu)

@@ -158,7 +158,7 @@ const struct pmudbg_model pmudbg_models[] = {
 	{ "zen5", AMD(0x1a, M(0x02), RANGE(0x00, 0x2f), RANGE(0x40, 0x4f), RANGE(0x60, 0x7f),
 		      RANGE(0xd0, 0xd7)), CORES(&amd_v2), LBR_AMD, PFM("amd64_fam1ah_zen5") },
 	{ "zen6", AMD(0x1a, RANGE(0x50, 0x5f), RANGE(0x80, 0xaf), RANGE(0xc0, 0xcf),
-		      RANGE(0xd8, 0xef)), CORES(&amd_v2), LBR_AMD },
+		      RANGE(0xd8, 0xef)), CORES(&amd_v2), LBR_AMD, .ibs_ctl2 = true },
 
 	{ "hygon", CPU(PMUDBG_VENDOR_HYGON, 0x18, ANY), CORES(&amd_core), PFM("amd64_fam17h_zen1") },
 	{ "zhaoxin", CPU(PMUDBG_VENDOR_ZHAOXIN, 7, M(0x3b), M(0x1b), M(0x5b), M(0x6b)),

@@ -71,6 +71,7 @@ struct pmudbg_model {
 	} lbr;
 	/* libpfm4's tables for each class of core, the better one first. */
 	const char *pfm[PMUDBG_CLASSES][2];
+	bool ibs_ctl2;
 	u32 errata;
 	const char *alias;	/* such as the kernel's name for it in the boot log */
 };

@@ -71,6 +71,13 @@
 #define REG_IBS_OP_CTL2		0xc001103e
 #define REG_IBS_FETCH_CTL2	0xc001103f
 
+#define SELECTOR_USER		BIT_ULL(16)
+#define SELECTOR_KERNEL		BIT_ULL(17)
+#define SELECTOR_INTERRUPT	BIT_ULL(20)
+#define SELECTOR_ENABLE		BIT_ULL(22)
+#define NIBBLE_KERNEL		BIT_ULL(0)
+#define NIBBLE_USER		BIT_ULL(1)
+#define NIBBLE_INTERRUPT	BIT_ULL(3)
 #define STATUS_LBR_FROZEN	BIT_ULL(58)
 #define STATUS_COUNTERS_FROZEN	BIT_ULL(59)
 #define DEBUGCTL_LBR_ON		BIT_ULL(0)
@@ -101,6 +108,19 @@ static inline u32 pmudbg_cfg_b_msr(unsigned int slot)
 static inline u32 pmudbg_cfg_c_msr(unsigned int slot)
 {
 	return REG_V6_CFG_C + 4 * slot;
+}
+
+/* Whether @msr is either of those, and for which slot. */
+static inline bool pmudbg_msr_is_config(u32 msr, unsigned int *slot)
+{
+	*slot = (msr - REG_V6_CFG_B) / 4;
+	return *slot < PMUDBG_MAX_GENERAL + PMUDBG_MAX_FIXED && msr <= pmudbg_cfg_c_msr(*slot);
+}
+
+/* Off-core response, or off-module response (OMR), which takes its place from Panther Cove on. */
+static inline bool pmudbg_msr_is_offcore(u32 msr)
+{
+	return msr - REG_OFFCORE_RSP < 2 || msr - REG_OMR < 4;
 }
 
 enum pmudbg_reg_role {

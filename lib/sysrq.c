@@ -15,6 +15,18 @@ const struct pmudbg_sysrq_label pmudbg_sysrq_labels[] = {
 	{ REG_GLOBAL_INUSE,	 "inuse" },
 	{ REG_PERF_CAPABILITIES, "perfcap" },
 	{ REG_PEBS_DATA_CFG,	 "pebscfg" },
+	{ REG_PEBS_BASE,	 "pebsbase" },
+	{ REG_PEBS_INDEX,	 "pebsindex" },
+	{ REG_PEBS_LD_LAT,	 "ldlat" },
+	{ REG_PEBS_FRONTEND,	 "frontend" },
+	{ REG_OFFCORE_RSP,	 "offcore0" },
+	{ REG_OFFCORE_RSP + 1,	 "offcore1" },
+	{ REG_OMR,		 "omr0" },
+	{ REG_OMR + 1,		 "omr1" },
+	{ REG_OMR + 2,		 "omr2" },
+	{ REG_OMR + 3,		 "omr3" },
+	{ REG_SNOOP_RSP,	 "snoop0" },
+	{ REG_SNOOP_RSP + 1,	 "snoop1" },
 	{ REG_PERF_METRICS,	 "metrics" },
 	{ REG_TSX_FORCE_ABORT,	 "tsxabort" },
 	{ REG_LBR_SELECT,	 "lbrselect" },
@@ -28,13 +40,26 @@ const struct pmudbg_sysrq_label pmudbg_sysrq_labels[] = {
 	{ REG_IBS_CTL,		 "ibsctl" },
 	{ REG_IBS_FETCH_CTL,	 "ibsfetch" },
 	{ REG_IBS_OP_CTL,	 "ibsop" },
+	{ REG_IBS_FETCH_CTL2,	 "ibsfetch2" },
+	{ REG_IBS_OP_CTL2,	 "ibsop2" },
 	{}
 };
+
+static void format_config_label(char *buf, size_t size, u32 msr, unsigned int slot)
+{
+	snprintf(buf, size, "%5s-PMC%u %s: ", slot < PMUDBG_SLOT_FIXED ? "gen" : "fixed",
+		 slot % PMUDBG_SLOT_FIXED, msr == pmudbg_cfg_b_msr(slot) ? "cfgb" : "cfgc");
+}
 
 static void format_label(char *buf, size_t size, u32 msr)
 {
 	const struct pmudbg_sysrq_label *known = pmudbg_sysrq_labels;
 	unsigned int index;
+
+	if (pmudbg_msr_is_config(msr, &index)) {
+		format_config_label(buf, size, msr, index);
+		return;
+	}
 
 	switch (pmudbg_msr_role(msr, &index)) {
 	case PMUDBG_ROLE_SELECTOR:

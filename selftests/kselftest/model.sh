@@ -6,6 +6,14 @@
 . "$SELFTESTS/lib/tap.sh"
 need_vm
 
+# since_7 BANNER: older kernels do not know the model.
+since_7() {
+	case $(uname -r) in
+	6.*)	echo 'generic architected perfmon.*32-deep LBR' ;;
+	*)	echo "$1" ;;
+	esac
+}
+
 case $MACHINE in
 nehalem)	driver='PEBS fmt1.*Nehalem events, 16-deep LBR' ;;
 sandybridge)	driver='SandyBridge events, 16-deep LBR, full-width' ;;
@@ -15,9 +23,11 @@ skylake-guest)	driver='Skylake events, full-width' ;;
 sapphirerapids)	driver='Architectural LBR.*Sapphire Rapids events.*32-deep LBR' ;;
 alderlake)	driver='Architectural LBR.*Alderlake Hybrid events.*32-deep LBR' ;;
 arrowlake-h)	driver='Architectural LBR.*32-deep LBR.*Intel PMU driver' ;;
+diamondrapids)	driver=$(since_7 'Panthercove events, Architectural PEBS.*32-deep LBR') ;;
+pantherlake)	driver=$(since_7 'Pantherlake Hybrid events, Architectural PEBS.*32-deep LBR') ;;
 k8)		driver=': AMD PMU driver' ;;
 zen3)		driver='Fam17h\+ .*core perfctr, AMD PMU driver' ;;
-zen4)		driver='Fam17h\+ 16-deep LBR, core perfctr' ;;
+zen4 | zen6)	driver='Fam17h\+ 16-deep LBR, core perfctr' ;;
 zhaoxin)	driver='zhaoxin PMU driver' ;;
 p4)		driver='Netburst P4/Xeon PMU driver' ;;
 unknown-vendor)	driver=': no PMU driver' ;;

@@ -8,7 +8,7 @@
 
 #define DEBUGFS	"/sys/kernel/debug/pmudbg"
 /* Leaves out what moves on real hardware, and what only debugfs has. */
-#define STEADY	"grep -vE ' (count|lbrtos|metrics|ibs.*|owner):'"
+#define STEADY	"grep -vE ' (count|lbrtos|pebsindex|metrics|ibs.*|owner):'"
 
 static struct json_object *find_register(struct json_object *cpu, u32 msr)
 {
@@ -121,7 +121,8 @@ TEST(global_state_is_covered_wherever_it_exists)
 {
 	static const u32 wanted[] = {
 		0x38f, 0x38e, 0x38d, 0x3f1, 0x1d9, 0x345, 0x1c8, 0x14ce, 0x14cf, 0xc0000300,
-		0xc0000301, 0xc000010e, 0xc000010f, 0xc0011030, 0xc0011033,
+		0xc0000301, 0xc000010e, 0xc000010f, 0xc0011030, 0xc0011033, 0xc001103e,
+		0xc001103f, 0x3f2, 0x3f4, 0x3f5, 0x1a6, 0x3e0, 0x3e3,
 	};
 	struct json_object *cpu;
 	bool bare;

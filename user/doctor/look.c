@@ -32,10 +32,7 @@ enum hold counter_hold(const struct look *look, const struct counter *c)
 
 bool counter_has_pebs(const struct look *look, const struct counter *c)
 {
-	const u64 *pebs = cpu_value(look->cpu, REG_PEBS_ENABLE);
-
-	/* Before v5 the fixed counters' bits mean load latency. */
-	return pebs && *pebs & BIT_ULL(c->slot) && (!c->fixed || look->cpu->pmu.version >= 5);
+	return c->pebs;
 }
 
 bool counter_has_wrapped(const struct counter *c)
@@ -53,7 +50,7 @@ bool counter_counts_cycles(const struct look *look, const struct counter *c)
 static char *describe(const struct look *look, const struct counter *c)
 {
 	const char *name = c->config ? counter_event_name(&look->cpu->pmu, c) : NULL;
-	char *terms = c->config && !c->fixed ? event_terms(&look->cpu->pmu, c->config) : NULL;
+	char *terms = counter_terms(&look->cpu->pmu, c);
 	char *text = name && terms ? xasprintf("%s (%s, %s)", c->name, name, terms) :
 		     name || terms ? xasprintf("%s (%s)", c->name, name ?: terms) :
 				     xstrdup(c->name);

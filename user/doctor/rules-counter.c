@@ -8,15 +8,29 @@
 
 #define SELECTOR_IN_TX	BIT_ULL(32)
 #define TSX_SLOT	3
+/* All ones stand for architectural PEBS. */
+#define CAP_PEBS_FORMAT	GENMASK_ULL(11, 8)
 
 /* Ten seconds of cycles is far above perf record's periods, and far below perf stat's. */
 #define WATCHDOG_LEFT_MIN	BIT_ULL(28)
 #define WATCHDOG_LEFT_MAX	BIT_ULL(38)
 
-/* perf asks for an interrupt on every counter that PEBS does not serve. */
+/* SysRq-p leaves out CFG_B and CFG_C, and so did the first release of the module. */
+static bool config_is_hidden(const struct look *look, const struct counter *c)
+{
+	const u64 *caps = cpu_value(look->cpu, REG_PERF_CAPABILITIES);
+
+	if (look->cpu->pmu.version < 6 || cpu_value(look->cpu, pmudbg_cfg_c_msr(c->slot)))
+		return false;
+	return !caps || (*caps & CAP_PEBS_FORMAT) == CAP_PEBS_FORMAT;
+}
+
+/* perf asks for an interrupt on every counter that PEBS does not serve or that reloads itself. */
 static bool unlike_perf(const struct look *look, const struct counter *c)
 {
-	return !c->interrupt && !counter_has_pebs(look, c);
+	if (c->interrupt || c->pebs || c->reloaded_by & BIT_ULL(c->slot))
+		return false;
+	return !config_is_hidden(look, c);
 }
 
 static bool is_foreign(const struct look *look, const struct counter *c)
@@ -76,7 +90,7 @@ const struct check foreign_counter = { .counter = is_foreign, .explain = explain
 
 static bool has_foreign_pebs(const struct look *look, const struct counter *c)
 {
-	return counter_has_pebs(look, c) && counter_hold(look, c) == HOLD_NONE;
+	return c->pebs && counter_hold(look, c) == HOLD_NONE;
 }
 
 static void explain_foreign_pebs(struct finding *f, const struct look *look)
@@ -85,8 +99,11 @@ static void explain_foreign_pebs(struct finding *f, const struct look *look)
 		     "have PEBS enabled with no perf event behind them.");
 	say(f, "An overflow would write a record to a buffer that may be gone. The suspect is another profiler's driver, or an earlier kernel.");
 	cite_register(f, look->cpu, REG_PEBS_ENABLE);
+	for_each_counter(c, look, f->mask)
+		cite_register(f, look->cpu, pmudbg_cfg_c_msr(c->slot));
 	cite_holders(f, look);
-	advise(f, "Unload the other profiler's driver, or clear PEBS_ENABLE with wrmsr.");
+	advise(f, "Unload the other profiler's driver, or clear %s with wrmsr.",
+	       cpu_reg(look->cpu, REG_PEBS_BASE) ? "bit 63 of the counter's CFG_C" : "PEBS_ENABLE");
 }
 
 const struct check foreign_pebs = { .counter = has_foreign_pebs, .explain = explain_foreign_pebs };

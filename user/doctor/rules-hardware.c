@@ -2,9 +2,12 @@
 /* What the CPU, or its hypervisor, lacks or gets wrong; and the LBR. */
 #include "core/prose.h"
 #include "doctor/rules.h"
+#include "lib/model.h"
 #include "snapshot/branch-stack.h"
 
 #define COUNTER_SLOTS	GENMASK_ULL(MAX_COUNTERS - 1, 0)
+#define SELECTOR_NO_RDPMC	BIT_ULL(37)
+#define FIXED_CTRL_NO_RDPMC	0x2222222200000000ULL
 
 static bool in_guest(const struct look *look)
 {
@@ -92,6 +95,17 @@ static void explain_fault(struct finding *f, const struct look *look)
 
 const struct check msr_fault = { .find = find_fault, .explain = explain_fault };
 
+/* RDPMC_USER_DISABLE needs perfmon v6, which a log that names no model may pass off as v5. */
+static bool may_disable_rdpmc(const struct look *look)
+{
+	const struct pmudbg_pmu_info *pmu = &look->cpu->pmu;
+	const struct pmudbg_model *model = pmudbg_model(pmu);
+
+	if (!look->from_log)
+		return pmu->version >= 6;
+	return model ? model->cores[PMUDBG_CLASS_MAIN]->version >= 6 : pmu->version >= 5;
+}
+
 static u64 reserved_in(const struct look *look, const struct pmudbg_reg *reg)
 {
 	const struct pmudbg_pmu_info *pmu = &look->cpu->pmu;
@@ -107,6 +121,9 @@ static u64 reserved_in(const struct look *look, const struct pmudbg_reg *reg)
 		return 0;
 
 	bits = undefined_bits(NULL, reg);
+	if (!status && !ctrl && !may_disable_rdpmc(look))
+		bits |= reg->value &
+			(reg->msr == REG_FIXED_CTRL ? FIXED_CTRL_NO_RDPMC : SELECTOR_NO_RDPMC);
 	/* A log may leave counters out, but AMD's status has never had more than six. */
 	if (status && (!look->from_log || pmudbg_is_amd(pmu)))
 		bits |= undefined_bits(pmu, reg) &

@@ -28,7 +28,8 @@ static void compare_pmus(const struct comparison *cmp)
 		add_change(cmp, CHANGE_PMU);
 	for (const struct pmu_member *member = pmu_members; member->key; member++) {
 		/* Of a log's PMU, all but the masks is guessed. */
-		if (cmp->partial && !strstr(member->key, "_mask"))
+		if (cmp->partial && member->attr != PMUDBG_A_PMU_GENERAL_MASK &&
+		    member->attr != PMUDBG_A_PMU_FIXED_MASK)
 			continue;
 		if (pmu_member_get(a, member) != pmu_member_get(b, member))
 			add_change(cmp, CHANGE_PMU)->member = member;
@@ -55,8 +56,11 @@ static void compare_register(const struct comparison *cmp, const struct pmudbg_r
 
 	if (!cmp->counts)
 		bits &= ~register_moving_bits((a ?: b)->msr);
-	if (a && b ? !bits && a->faulted == b->faulted : cmp->partial)
+	if (a && b && !bits && a->faulted == b->faulted)
 		return;
+	if ((!a || !b) && (cmp->partial || register_is_optional((a ?: b)->msr)))
+		return;
+
 	change = add_change(cmp, CHANGE_REGISTER);
 	change->reg[BEFORE] = a;
 	change->reg[AFTER] = b;
@@ -85,6 +89,8 @@ static bool counters_differ(const struct comparison *cmp, const struct counter *
 {
 	if (cmp->partial && (!a->control || !b->control))
 		return false;
+	if (a->enabled && a->extra && b->extra && a->extra->value != b->extra->value)
+		return true;
 	return a->state != b->state || (a->enabled && a->config != b->config) ||
 	       owners_differ(a->owner, b->owner);
 }

@@ -2,13 +2,6 @@
 #include "lib/model.h"
 #include "snapshot/counters.h"
 
-#define SELECTOR_USER		BIT_ULL(16)
-#define SELECTOR_KERNEL		BIT_ULL(17)
-#define SELECTOR_INTERRUPT	BIT_ULL(20)
-#define SELECTOR_ENABLE		BIT_ULL(22)
-#define NIBBLE_KERNEL		BIT_ULL(0)
-#define NIBBLE_USER		BIT_ULL(1)
-#define NIBBLE_INTERRUPT	BIT_ULL(3)
 #define CFG_C_PEBS		BIT_ULL(63)
 /* Event 0xfff lends an odd counter to the even one before it. */
 #define AMD_MERGE_EVENT		0xf000000ffULL
@@ -124,6 +117,18 @@ size_t cpu_counters(const struct cpu_snapshot *cpu, struct counter counters[MAX_
 		c++;
 	}
 	return c - counters;
+}
+
+bool config_is_unused(const struct cpu_snapshot *cpu, u32 msr)
+{
+	struct counter c = {};
+
+	if (!pmudbg_msr_is_config(msr, &c.slot))
+		return false;
+
+	c.fixed = c.slot >= PMUDBG_SLOT_FIXED;
+	read_control(cpu, &c, c.slot % PMUDBG_SLOT_FIXED);
+	return c.control && !c.control->faulted && !c.enabled;
 }
 
 bool counter_is_idle(const struct counter *c)

@@ -41,6 +41,9 @@ struct counter {
 /* Fills @counters, general ones first, and returns their number. They point into @cpu. */
 size_t cpu_counters(const struct cpu_snapshot *cpu, struct counter counters[MAX_COUNTERS]);
 
+/* Whether @msr is a CFG_B or CFG_C whose counter is off, so that its value has no effect. */
+bool config_is_unused(const struct cpu_snapshot *cpu, u32 msr);
+
 /* Off, held by no event, and with nothing wrong to show. */
 bool counter_is_idle(const struct counter *counter);
 const char *counter_state_name(enum counter_state state);

@@ -30,6 +30,7 @@ struct register_def {
 	u64 moving;			/* bits that change by themselves */
 	const char *suffix;		/* what follows the index; may be NULL */
 	bool lbr;			/* it belongs to the branch stack */
+	bool optional;			/* a dump of a CPU that has it may lack it */
 };
 
 /* A fixed counter's bits in FIXED_CTR_CTRL, placed as FIXED0's are. The slots counter's differ. */

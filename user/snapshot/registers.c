@@ -82,6 +82,14 @@ bool register_is_lbr(u32 msr)
 	return def && def->lbr;
 }
 
+bool register_is_optional(u32 msr)
+{
+	unsigned int index;
+	const struct register_def *def = find_register(msr, &index);
+
+	return def && def->optional;
+}
+
 u64 register_moving_bits(u32 msr)
 {
 	unsigned int index;

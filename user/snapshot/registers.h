@@ -18,6 +18,8 @@ bool register_by_name(const char *name, u32 *msr);
 u64 register_moving_bits(u32 msr);
 /* Whether @msr is a record of the branch stack, or controls nothing else. */
 bool register_is_lbr(u32 msr);
+/* Whether @msr is read only while it is in use, or was not read by the first release. */
+bool register_is_optional(u32 msr);
 
 /* "PMC0", "FIXED1" or "LBR". */
 void slot_name(unsigned int slot, char name[NAME_SIZE]);

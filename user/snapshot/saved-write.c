@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "snapshot/branch-stack.h"
 #include "snapshot/events.h"
+#include "snapshot/ibs.h"
 #include "snapshot/owners.h"
 #include "snapshot/pmu-members.h"
 #include "snapshot/saved.h"
@@ -120,10 +121,14 @@ static void add_counter(struct json *json, const struct pmudbg_pmu_info *pmu,
 	json_add_bool(json, "counting", c->state == COUNTER_COUNTING);
 	json_add_text(json, "state", counter_state_name(c->state));
 	json_add_text(json, "event", counter_event_name(pmu, c));
-	json_take_text(json, "terms", c->fixed || !c->config ? NULL : event_terms(pmu, c->config));
+	json_take_text(json, "terms", counter_terms(pmu, c));
 	json_add_bool(json, "user", c->user);
 	json_add_bool(json, "kernel", c->kernel);
 	json_add_bool(json, "interrupt", c->interrupt);
+	if (c->pebs)
+		json_add_bool(json, "pebs", true);
+	if (c->reloaded_by)
+		json_add_hex(json, "reloaded_by", c->reloaded_by);
 	json_add_bool(json, "overflowed", c->overflowed);
 	if (c->has_value) {
 		json_add_hex(json, "value", c->value);
@@ -144,6 +149,17 @@ static void add_lbr(struct json *json, const struct cpu_snapshot *cpu)
 	json_add_text(json, "state", lbr_is_known(&cpu->pmu) ? pmudbg_lbr_state_name(state) : "unknown");
 	json_take_text(json, "filter", state >= PMUDBG_LBR_STATE_RECORDING ? cpu_lbr_filter(cpu) : NULL);
 	json_add_owner(json, "owner", cpu_owner(cpu, PMUDBG_SLOT_LBR));
+	json_close(json);
+}
+
+static void add_ibs(struct json *json, const struct cpu_snapshot *cpu)
+{
+	if (!(cpu->pmu.flags & PMUDBG_PMU_F_IBS))
+		return;
+
+	open_line(json, "ibs");
+	for (const struct ibs_unit *unit = ibs_units; unit->name; unit++)
+		json_add_text(json, unit->name, ibs_state_name(ibs_state(cpu, unit)));
 	json_close(json);
 }
 
@@ -174,6 +190,7 @@ void saved_add_cpu(struct saved_writer *writer, const struct cpu_snapshot *cpu)
 		add_counter(json, &cpu->pmu, &counters[i]);
 	json_close(json);
 	add_lbr(json, cpu);
+	add_ibs(json, cpu);
 
 	if (cpu->has_active)
 		json_add_hex(json, "active", cpu->active);

@@ -2,6 +2,7 @@
 #include "core/term.h"
 #include "snapshot/branch-stack.h"
 #include "snapshot/events.h"
+#include "snapshot/ibs.h"
 #include "snapshot/owners.h"
 #include "view/counters.h"
 
@@ -29,7 +30,7 @@ static const struct {
 static void print_event(const struct pmudbg_pmu_info *pmu, const struct counter *c)
 {
 	const char *name = counter_event_name(pmu, c);
-	char *terms = c->fixed || !c->config ? NULL : event_terms(pmu, c->config);
+	char *terms = counter_terms(pmu, c);
 
 	if (name && terms)
 		printf("%s%s%s (%s)", style(STYLE_BOLD), name, style(STYLE_RESET), terms);
@@ -40,6 +41,7 @@ static void print_event(const struct pmudbg_pmu_info *pmu, const struct counter 
 
 static void print_modifiers(const struct pmudbg_pmu_info *pmu, const struct counter *c)
 {
+	bool slots = c->slot == PMUDBG_SLOT_FIXED + 3;
 	const struct {
 		bool set;
 		const char *word;
@@ -47,7 +49,8 @@ static void print_modifiers(const struct pmudbg_pmu_info *pmu, const struct coun
 		{ c->user, "user" },
 		{ c->kernel, "kernel" },
 		{ c->interrupt, "interrupt" },
-		{ c->fixed && c->config & NIBBLE_ANY, "any" },
+		{ c->pebs, "pebs" },
+		{ c->fixed && c->config & NIBBLE_ANY, slots ? "metrics_clear" : "any" },
 		{ pmudbg_is_amd(pmu) && c->config & AMD_GUEST_ONLY, "guest_only" },
 		{ pmudbg_is_amd(pmu) && c->config & AMD_HOST_ONLY, "host_only" },
 	};
@@ -127,6 +130,17 @@ static void print_owner(const struct owner *owner, bool running)
 	free(text);
 }
 
+static void print_reload(const struct counter *c)
+{
+	char *counters;
+
+	if (!c->reloaded_by)
+		return;
+	counters = register_format(NULL, pmudbg_cfg_b_msr(c->slot), c->reloaded_by);
+	printf("; reloaded when %s overflow%s", counters, hweight64(c->reloaded_by) > 1 ? "" : "s");
+	free(counters);
+}
+
 static void print_counter(const struct group *group, const struct counter *c)
 {
 	const struct pmudbg_pmu_info *pmu = &group->cpus[0]->pmu;
@@ -139,6 +153,7 @@ static void print_counter(const struct group *group, const struct counter *c)
 	print_value(group, c);
 	if (c->overflowed)
 		printf("; %shas overflowed%s", style(STYLE_WARN), style(STYLE_RESET));
+	print_reload(c);
 	print_owner(c->owner, c->enabled);
 	if (states[c->state].reason)
 		printf("\n" HANG "%s", states[c->state].reason);
@@ -165,6 +180,27 @@ static bool print_lbr(const struct cpu_snapshot *cpu, bool idle_too)
 	return true;
 }
 
+static bool print_ibs(const struct cpu_snapshot *cpu, const struct ibs_unit *unit, bool idle_too)
+{
+	static const struct {
+		enum style style;
+		const char *reason;
+	} ibs_states[] = {
+		[IBS_OFF]      = { STYLE_DIM, "" },
+		[IBS_SAMPLING] = { STYLE_GOOD, "" },
+		[IBS_STOPPED]  = { STYLE_DIM, "; its second control register overrides the enable bit" },
+		[IBS_UNKNOWN]  = { STYLE_BAD, "; a register that controls it was not read" },
+	};
+	enum ibs_state state = ibs_state(cpu, unit);
+
+	if (state == IBS_ABSENT || (state == IBS_OFF && !idle_too))
+		return false;
+
+	printf(HEAD "ibs_%s%s\n", "IBS", style(ibs_states[state].style), ibs_state_name(state),
+	       style(STYLE_RESET), unit->name, ibs_states[state].reason);
+	return true;
+}
+
 bool view_counters(const struct group *group, bool idle_too)
 {
 	struct counter counters[MAX_COUNTERS];
@@ -177,5 +213,7 @@ bool view_counters(const struct group *group, bool idle_too)
 			printed = true;
 		}
 	}
+	for (const struct ibs_unit *unit = ibs_units; unit->name; unit++)
+		printed |= print_ibs(group->cpus[0], unit, idle_too);
 	return print_lbr(group->cpus[0], idle_too) || printed;
 }

@@ -55,7 +55,8 @@ static void put_configuration(FILE *key, const struct cpu_snapshot *cpu, bool id
 
 	array_for_each(reg, cpu->regs, cpu->nr_regs) {
 		put_number(key, (u64)reg->faulted << 32 | reg->msr);
-		if (pmudbg_msr_role(reg->msr, &index) == PMUDBG_ROLE_OTHER)
+		if (pmudbg_msr_role(reg->msr, &index) == PMUDBG_ROLE_OTHER &&
+		    (idle_too || !config_is_unused(cpu, reg->msr)))
 			put_number(key, reg->value & ~register_moving_bits(reg->msr));
 	}
 	array_for_each(c, counters, count) {

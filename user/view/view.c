@@ -33,6 +33,13 @@ static void print_counter_count(u32 mask, u32 width, const char *kind)
 	printf(" x %u bits, ", width);
 }
 
+static const char *pebs_title(const struct cpu_snapshot *cpu)
+{
+	if (cpu_reg(cpu, REG_PEBS_BASE))
+		return ", architectural PEBS";
+	return cpu->pmu.flags & PMUDBG_PMU_F_PEBS ? ", PEBS" : "";
+}
+
 static void print_type(const struct core_type *type)
 {
 	const struct pmudbg_pmu_info *pmu = &type->all.cpus[0]->pmu;
@@ -52,7 +59,7 @@ static void print_type(const struct core_type *type)
 		print_counter_count(pmu->general_mask, pmu->general_width, "general");
 		if (pmu->fixed_mask)
 			print_counter_count(pmu->fixed_mask, pmu->fixed_width, "fixed");
-		printf("%s%s%s", lbr, pmu->flags & PMUDBG_PMU_F_PEBS ? ", PEBS" : "",
+		printf("%s%s%s", lbr, pebs_title(type->all.cpus[0]),
 		       pmu->flags & PMUDBG_PMU_F_IBS ? ", IBS" : "");
 	}
 	putchar('\n');
@@ -68,6 +75,8 @@ static bool is_shown(const struct cpu_snapshot *cpu, const struct pmudbg_reg *re
 	if (reg->faulted)
 		return true;
 	if (pmudbg_msr_role(reg->msr, &index) != PMUDBG_ROLE_OTHER)
+		return false;
+	if (!all && config_is_unused(cpu, reg->msr))
 		return false;
 	return all || reg->value & ~register_moving_bits(reg->msr) ||
 	       reg->msr == global_ctrl_msr(&cpu->pmu) || reg->msr == global_status_msr(&cpu->pmu);

@@ -6,55 +6,39 @@
 identity GenuineIntel 6 0xc5 2 0x23 0x80000008
 core_types=(lion_cove skymont crestmont)
 
-# version_6 GENERAL-MASK FIXED-MASK
-version_6() {
-	leaf 0xa 0x0d300806 0x280 0x7 0x8603
-	leaf_bits 7.0 1 0 0 0
-	leaf_bits 7.1 0x100 0 0 0		# leaf 0x23 exists
-	leaf 0x23 0 0 0 0
-	leaf 0x23.0 0xb 3 0 0
-	leaf 0x23.1 "$1" "$2" 0 0
-	leaf 0x23.3 0x7f 0 0 0
-	intel_basics
-	version_4_globals
-	aliases 0x186 1 0x1901 4 {0..7}
-	aliases 0xc1 1 0x1900 4 {0..7}
-	aliases 0x4c1 1 0x1900 4 {0..7}
-}
-
-# version_6_fixed INDEX...
-version_6_fixed() {
-	fixed_counters 0x1980 4 "$@"
-	aliases 0x309 1 0x1980 4 "$@"
-}
-
 lion_cove() {
-	version_6 0x3ff 0xf
+	version_6 0x3ff 0xf 3
 	hybrid 0x40000003
 	capabilities 0xf5ff
 	counters 0x1901 0x1900 4 {0..9}
 	version_6_fixed {0..3}
 	registers 0x329
+	offcore
 	pebs 0x3f2 0x3f6 0x3f7
 	arch_lbr 0x4000000b 0xf0007
 }
 
 skymont() {
-	version_6 0xff 0x77
+	version_6 0xff 0x77 3
 	hybrid 0x20000003
 	capabilities 0x75ff
 	counters 0x1901 0x1900 4 {0..7}
 	version_6_fixed 0 1 2 4 5 6
+	auto_reload 0xfc 0x3
+	registers 0x1328 0x1329
+	offcore
 	pebs 0x3f2 0x3f6
 	arch_lbr 0xc000000b 0xf0007
 }
 
 crestmont() {
-	version_6 0xff 0x7
+	version_6 0xff 0x7 3
 	hybrid 0x20000002
 	capabilities 0x75ff
 	counters 0x1901 0x1900 4 {0..7}
 	version_6_fixed {0..2}
+	registers 0x1328 0x1329
+	offcore
 	pebs 0x3f2 0x3f6
 	arch_lbr 0xc000000b 0xf0007
 }

@@ -22,6 +22,7 @@ static const struct {
 	{ 0x680, 0x6df },		/* LBR from and to */
 	{ 0xdc0, 0xddf },		/* LBR info */
 	{ 0x1200, 0x123f },		/* architectural LBR */
+	{ 0x1328, 0x1329 },		/* snoop response */
 	{ 0x14ce, 0x14cf },
 	{ 0x1500, 0x163f },
 	{ 0x1900, 0x19ff },		/* version 6 counters */
@@ -30,7 +31,7 @@ static const struct {
 	{ 0xc0010000, 0xc0010007 },	/* legacy counters */
 	{ 0xc0010200, 0xc001023f },	/* core counters */
 	{ 0xc0010300, 0xc001033f },	/* branch records */
-	{ 0xc0011030, 0xc001103d },	/* IBS */
+	{ 0xc0011030, 0xc001103f },	/* IBS */
 };
 
 struct reg *find_register(struct cpu *cpu, u32 msr)

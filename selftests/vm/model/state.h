@@ -9,7 +9,7 @@
 #define MAX_CPUS	16
 #define MAX_REGISTERS	224
 #define MAX_COUNTERS	20
-#define MAX_LEAVES	16
+#define MAX_LEAVES	24
 #define ANY_SUBLEAF	0xffffffff
 
 /* In the order of their entries in the kernel's pv_ops. */
