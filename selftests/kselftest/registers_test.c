@@ -71,7 +71,9 @@ TEST(registers_agree_with_sysrq_while_an_event_runs)
 
 	theirs = sysrq_lines();
 	ours = shell("pmudbg dump --sysrq -C 0");
-	EXPECT_TRUE(strstr(ours.out, "ctrl:  00000000015300c0\n"));
+	/* Where it can, Linux also sets RDPMC_USER_DISABLE. */
+	EXPECT_TRUE(strstr(ours.out, "ctrl:  00000000015300c0\n") ||
+		    strstr(ours.out, "ctrl:  00000020015300c0\n"));
 	for (char *line = strtok_r(theirs, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
 		if (!is_comparable(line, strstr(ours.out, "AMD") || strstr(ours.out, "Hygon")))
 			continue;

@@ -30,11 +30,6 @@ enum hold counter_hold(const struct look *look, const struct counter *c)
 	return look->cpu->active & BIT_ULL(c->slot) ? HOLD_RUNNING : HOLD_NONE;
 }
 
-bool counter_has_pebs(const struct look *look, const struct counter *c)
-{
-	return c->pebs;
-}
-
 bool counter_has_wrapped(const struct counter *c)
 {
 	return c->has_value && c->value < c->left;

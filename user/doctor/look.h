@@ -47,8 +47,6 @@ enum hold {
 
 /* From the owner, or in a log from the "active" line. */
 enum hold counter_hold(const struct look *look, const struct counter *c);
-/* PEBS takes this counter's samples, so perf asks it for no interrupt. */
-bool counter_has_pebs(const struct look *look, const struct counter *c);
 /* perf starts a counter in the upper half of its range. */
 bool counter_has_wrapped(const struct counter *c);
 bool counter_counts_cycles(const struct look *look, const struct counter *c);
