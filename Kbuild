@@ -6,8 +6,12 @@ ccflags-y := -I$(src) -I$(src)/include/uapi
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 ccflags-y += -D'PMUDBG_VERSION="$(shell cat $(src)/VERSION)"'
 
-# Whether this kernel has the members of perf's that compat.h walks through, whatever its version.
-perf-walk := $(call try-run,$(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) \
-	-include $(srctree)/include/linux/compiler_types.h -DMODULE -DKBUILD_MODNAME='"pmudbg"' \
-	-DPMUDBG_HAVE_PERF_WALK -fsyntax-only -x c $(src)/kmod/compat.h,-DPMUDBG_HAVE_PERF_WALK)
-ccflags-y += $(perf-walk)
+# if-compiles(FLAG,FILE): FLAG, if this kernel's headers let FILE compile with it.
+if-compiles = $(call try-run,$(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) \
+	$(KBUILD_CFLAGS) -I$(src) -I$(src)/include/uapi -DMODULE -DKBUILD_MODNAME='"pmudbg"' \
+	-include $(srctree)/include/linux/compiler_types.h $1 -fsyntax-only -x c $(src)/$2,$1)
+
+# Private members of perf's and of KVM's are used where they are found, whatever the version.
+perf-walk := $(call if-compiles,-DPMUDBG_HAVE_PERF_WALK,kmod/compat.h)
+kvm-pmc := $(if $(CONFIG_KVM),$(call if-compiles,-DPMUDBG_HAVE_KVM_PMC,kmod/kvm.c))
+ccflags-y += $(perf-walk) $(kvm-pmc)

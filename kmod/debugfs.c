@@ -6,6 +6,7 @@
 
 #include "kmod/access.h"
 #include "kmod/debugfs.h"
+#include "kmod/events.h"
 #include "kmod/snapshot.h"
 #include "lib/sysrq.h"
 
@@ -33,14 +34,12 @@ void pmudbg_seq_regs(struct seq_file *m, unsigned int cpu, const struct pmudbg_r
 	}
 }
 
-static void show_owner(struct seq_file *m, const struct pmudbg_owners *owners, unsigned int slot)
+void pmudbg_seq_owner(struct seq_file *m, const struct pmudbg_owner *owner)
 {
-	const struct pmudbg_owner *owner = &owners->slot[slot];
+	const struct pmudbg_guest *guest = &owner->guest;
 	char handler[PMUDBG_SYMBOL_SIZE];
 
-	if (!test_bit(slot, &owners->held)) {
-		seq_puts(m, owners->known ? "nobody" : "unknown");
-	} else if (owner->kind == PMUDBG_OWNER_KERNEL) {
+	if (owner->kind == PMUDBG_OWNER_KERNEL) {
 		pmudbg_owner_handler(owner, handler);
 		seq_printf(m, "kernel %s", handler);
 	} else if (owner->flags & PMUDBG_OWNER_F_EXITED) {
@@ -49,6 +48,16 @@ static void show_owner(struct seq_file *m, const struct pmudbg_owners *owners, u
 		seq_printf(m, "process %d ", owner->pid);
 		pmudbg_seq_text(m, owner->comm);
 	}
+	if (owner->flags & PMUDBG_OWNER_F_KVM)
+		seq_printf(m, " for guest %d vcpu %d slot %u", guest->pid, guest->vcpu, guest->slot);
+}
+
+static void show_owner(struct seq_file *m, const struct pmudbg_owners *owners, unsigned int slot)
+{
+	if (test_bit(slot, &owners->held))
+		pmudbg_seq_owner(m, &owners->slot[slot]);
+	else
+		seq_puts(m, owners->known ? "nobody" : "unknown");
 	seq_putc(m, '\n');
 }
 
@@ -159,6 +168,7 @@ void __init pmudbg_debugfs_init(void)
 
 	pmudbg_debugfs_root = debugfs_create_dir(KBUILD_MODNAME, NULL);
 	debugfs_create_file("registers", 0400, pmudbg_debugfs_root, NULL, &all_fops);
+	debugfs_create_file("events", 0400, pmudbg_debugfs_root, NULL, &pmudbg_events_fops);
 	for_each_possible_cpu(cpu) {
 		struct dentry *dir;
 		char name[16];

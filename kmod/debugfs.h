@@ -14,7 +14,9 @@ int pmudbg_debugfs_open(struct file *file, int (*show)(struct seq_file *m, void 
 /* Prints a task's name or a path with its control characters escaped. */
 void pmudbg_seq_text(struct seq_file *m, const char *text);
 
+struct pmudbg_owner;
 struct pmudbg_regs;
+void pmudbg_seq_owner(struct seq_file *m, const struct pmudbg_owner *owner);
 void pmudbg_seq_regs(struct seq_file *m, unsigned int cpu, const struct pmudbg_regs *regs);
 
 /* debugfs-lbr.c */

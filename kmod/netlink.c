@@ -5,15 +5,9 @@
 
 #include "kmod/access.h"
 #include "kmod/compat.h"
+#include "kmod/events.h"
 #include "kmod/netlink.h"
 #include "kmod/record/record.h"
-
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
-#define genl_split_ops genl_ops
-#define set_message(extack, text)	((extack)->_msg = (text))
-#else
-#define set_message(extack, text)	NL_SET_ERR_MSG_FMT(extack, "%s", text)
-#endif
 
 static const struct nla_policy cpu_get_policy[] = {
 	[PMUDBG_A_CPU]		 = NLA_POLICY_MAX(NLA_U32, PMUDBG_MAX_CPUS - 1),
@@ -60,6 +54,12 @@ static struct genl_ops ops[] __ro_after_init = {
 		.policy		= pmudbg_cgroup_policy,
 		.maxattr	= ARRAY_SIZE(pmudbg_cgroup_policy) - 1,
 		.doit		= pmudbg_cgroup_get_doit,
+	}, {
+		.cmd		= PMUDBG_CMD_EVENT_GET,
+		.policy		= pmudbg_event_get_policy,
+		.maxattr	= ARRAY_SIZE(pmudbg_event_get_policy) - 1,
+		.dumpit		= pmudbg_event_get_dumpit,
+		.done		= pmudbg_event_get_done,
 	},
 };
 
@@ -107,8 +107,8 @@ int pmudbg_refuse(struct netlink_ext_ack *extack, const struct nlattr *attr, int
 {
 	NL_SET_BAD_ATTR(extack, attr);
 	nl_set_extack_cookie_u64(extack, PMUDBG_REFUSAL_REQUEST);
-	if (extack && reason)
-		set_message(extack, reason);
+	if (reason)
+		pmudbg_extack_set(extack, reason);
 	return err;
 }
 

@@ -5,8 +5,10 @@
 #include <linux/pmudbg.h>
 #include <net/genetlink.h>
 
-/* Above any one reply: the largest has 96 registers and 48 owners with long names. */
+/* Above any one reply: the largest has 128 registers and 32 owners with long names. */
 #define PMUDBG_REPLY_SIZE	(15 * 1024)
+
+struct pmudbg_owner;
 
 extern struct genl_family pmudbg_family;
 
@@ -16,6 +18,12 @@ extern struct genl_family pmudbg_family;
  */
 int pmudbg_refuse(struct netlink_ext_ack *extack, const struct nlattr *attr, int err,
 		  const char *reason);
+
+/* Whether a PMUDBG_A_CPU_MASK names @cpu. One that is absent names all. */
+static inline bool pmudbg_mask_has_cpu(const struct nlattr *mask, unsigned int cpu)
+{
+	return !mask || (cpu / 8 < nla_len(mask) && ((u8 *)nla_data(mask))[cpu / 8] & BIT(cpu % 8));
+}
 
 int pmudbg_netlink_init(void);
 void pmudbg_netlink_exit(void);
@@ -27,5 +35,7 @@ int pmudbg_query_dumpit(struct sk_buff *skb, struct netlink_callback *cb);
 /* reply.c: each adds what one CPU has to say to a message, or returns an errno. */
 int pmudbg_reply_cpu(struct sk_buff *skb, unsigned int cpu);
 int pmudbg_reply_lbr(struct sk_buff *skb, unsigned int cpu, u64 filter);
+/* Adds a PMUDBG_A_OWNER. @slot is -1 for an event that holds no counter. */
+int pmudbg_put_owner(struct sk_buff *skb, int slot, const struct pmudbg_owner *owner);
 
 #endif /* PMUDBG_NETLINK_H */

@@ -12,38 +12,80 @@ struct walk {
 	struct pid_namespace *ns;
 };
 
-static void claim(struct walk *walk, unsigned int slot, const struct pmudbg_active_event *event)
+static u32 owner_flags(const struct pmudbg_perf_event *event)
 {
-	struct pmudbg_owner *owner = &walk->owners->slot[slot];
+	const struct perf_event_attr *attr = event->attr;
+	const struct {
+		bool set;
+		u32 flag;
+	} flags[] = {
+		{ attr->pinned,				PMUDBG_OWNER_F_PINNED },
+		{ event->target,			PMUDBG_OWNER_F_PER_TASK },
+		{ attr->sample_period,			PMUDBG_OWNER_F_SAMPLING },
+		{ attr->freq,				PMUDBG_OWNER_F_FREQ },
+		{ event->stopped,			PMUDBG_OWNER_F_STOPPED },
+		{ !event->owner && !event->in_kernel,	PMUDBG_OWNER_F_EXITED },
+		{ attr->exclude_host,			PMUDBG_OWNER_F_GUEST },
+		/* config2 asks for Intel's auto counter reload. */
+		{ attr->precise_ip || attr->config2,	PMUDBG_OWNER_F_RELOADED },
+	};
+	u32 set = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
+		if (flags[i].set)
+			set |= flags[i].flag;
+	return set;
+}
+
+void pmudbg_describe_owner(struct pmudbg_owner *owner, const struct pmudbg_perf_event *event,
+			   struct pid_namespace *ns)
+{
 	struct task_struct *task = event->owner;
 
-	__set_bit(slot, &walk->owners->held);
 	*owner = (struct pmudbg_owner){
 		.kind = event->in_kernel ? PMUDBG_OWNER_KERNEL : PMUDBG_OWNER_PROCESS,
-		.flags = (event->attr->pinned ? PMUDBG_OWNER_F_PINNED : 0) |
-			 (event->per_task ? PMUDBG_OWNER_F_PER_TASK : 0) |
-			 (event->attr->sample_period ? PMUDBG_OWNER_F_SAMPLING : 0) |
-			 (event->attr->freq ? PMUDBG_OWNER_F_FREQ : 0) |
-			 (event->stopped ? PMUDBG_OWNER_F_STOPPED : 0) |
-			 (event->attr->exclude_host ? PMUDBG_OWNER_F_GUEST : 0) |
-			 (task || event->in_kernel ? 0 : PMUDBG_OWNER_F_EXITED),
+		.flags = owner_flags(event),
+		.id = event->id,
 		.period = event->period,
+		.time_running = event->time_running,
+		.selector = event->selector,
+		.extra_msr = event->extra_msr,
+		.extra_value = event->extra_value,
 	};
 
 	if (event->in_kernel) {
 		owner->handler = event->handler;
 	} else if (task) {
-		owner->pid = task_tgid_nr_ns(task, walk->ns);
+		owner->pid = task_tgid_nr_ns(task, ns);
 		strscpy(owner->comm, READ_ONCE(task->group_leader)->comm, sizeof(owner->comm));
+	}
+	if (pmudbg_find_guest(event, &owner->guest)) {
+		owner->flags |= PMUDBG_OWNER_F_KVM;
+		owner->guest.pid = task_tgid_nr_ns(event->target, ns);
 	}
 }
 
-static void claim_slots(const struct pmudbg_active_event *event, void *arg)
+static void claim(struct walk *walk, unsigned int slot, const struct pmudbg_perf_event *event)
+{
+	struct pmudbg_owner *owner = &walk->owners->slot[slot];
+
+	__set_bit(slot, &walk->owners->held);
+	pmudbg_describe_owner(owner, event, walk->ns);
+	owner->last_count = event->last_count;
+	owner->total = event->total;
+}
+
+/* The indexes from BTS up name no counter. */
+static bool has_counter(const struct pmudbg_perf_event *event)
+{
+	return event->index >= 0 && event->index < INTEL_PMC_IDX_FIXED_BTS;
+}
+
+static void claim_slots(const struct pmudbg_perf_event *event, void *arg)
 {
 	struct walk *walk = arg;
 
-	/* The indexes from BTS up name no counter. */
-	if (event->index >= 0 && event->index < INTEL_PMC_IDX_FIXED_BTS)
+	if (has_counter(event))
 		claim(walk, event->index, event);
 	/* Events may share the LBR, but one that lends it to a guest displaces them. */
 	if (event->index == INTEL_PMC_IDX_FIXED_VLBR ||
@@ -61,7 +103,29 @@ void pmudbg_find_owners(struct pmudbg_owners *owners, struct pid_namespace *ns)
 
 	rcu_read_lock();
 	for (unsigned int i = 0; i < nr_core_pmus; i++)
-		pmudbg_visit_active(core_pmus[i], claim_slots, &walk);
+		owners->rotating |= pmudbg_visit_active(core_pmus[i], claim_slots, &walk);
+	rcu_read_unlock();
+}
+
+static void check_count(const struct pmudbg_perf_event *event, void *arg)
+{
+	struct pmudbg_owners *owners = arg;
+	struct pmudbg_owner *owner;
+
+	if (!has_counter(event))
+		return;
+	owner = &owners->slot[event->index];
+	owner->has_count = owner->last_count == event->last_count && owner->total == event->total;
+}
+
+void pmudbg_check_owners_counts(struct pmudbg_owners *owners)
+{
+	if (!owners->held)
+		return;
+
+	rcu_read_lock();
+	for (unsigned int i = 0; i < nr_core_pmus; i++)
+		pmudbg_visit_active(core_pmus[i], check_count, owners);
 	rcu_read_unlock();
 }
 
@@ -71,6 +135,17 @@ void pmudbg_owner_handler(const struct pmudbg_owner *owner, char name[PMUDBG_SYM
 	/* Without a symbol, that printed the address. */
 	if (str_has_prefix(name, "0x"))
 		strscpy(name, "unknown", PMUDBG_SYMBOL_SIZE);
+}
+
+bool pmudbg_owners_known(void)
+{
+	return core_pmus_known;
+}
+
+struct pmu *const *pmudbg_core_pmus(unsigned int *count)
+{
+	*count = nr_core_pmus;
+	return core_pmus;
 }
 
 bool pmudbg_perf_found_no_pmu(void)

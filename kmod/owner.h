@@ -5,6 +5,7 @@
 
 #include <linux/sched.h>
 
+#include "kmod/kvm.h"
 #include "lib/pmu-info.h"
 
 #define PMUDBG_SYMBOL_SIZE	128
@@ -15,20 +16,36 @@ struct pmudbg_owner {
 	pid_t pid;		/* 0 outside the reader's namespace */
 	char comm[TASK_COMM_LEN];
 	void *handler;
-	u64 period;
+	u64 id, period, time_running;
+	struct pmudbg_guest guest;	/* with PMUDBG_OWNER_F_KVM */
+
+	/* What perf has programmed. */
+	u64 selector, extra_value;
+	u32 extra_msr;
+	bool has_count;
+	u64 last_count, total;
 };
 
 struct pmudbg_owners {
 	bool known;
+	bool rotating;		/* other events are waiting */
 	unsigned long held;	/* the slots that are filled in */
 	struct pmudbg_owner slot[PMUDBG_SLOTS];
 };
 
 /* Runs on the CPU in question, with interrupts off. @owners starts zeroed. */
 void pmudbg_find_owners(struct pmudbg_owners *owners, struct pid_namespace *ns);
+/* Follows that and the reading of the counters. It forgets counts that an NMI has since changed. */
+void pmudbg_check_owners_counts(struct pmudbg_owners *owners);
+/* Needs rcu_read_lock(). */
+void pmudbg_describe_owner(struct pmudbg_owner *owner, const struct pmudbg_perf_event *event,
+			   struct pid_namespace *ns);
 /* "watchdog_overflow_callback", or "kvm_perf_overflow [kvm]". */
 void pmudbg_owner_handler(const struct pmudbg_owner *owner, char name[PMUDBG_SYMBOL_SIZE]);
 
+/* Whether this kernel's events can be walked at all. */
+bool pmudbg_owners_known(void);
+struct pmu *const *pmudbg_core_pmus(unsigned int *count);
 /* Whether perf is known to have no driver for a core PMU. */
 bool pmudbg_perf_found_no_pmu(void);
 

@@ -83,11 +83,6 @@ int pmudbg_query_doit(struct sk_buff *request, struct genl_info *info)
 	return err;
 }
 
-static bool is_wanted(const struct nlattr *mask, unsigned int cpu)
-{
-	return !mask || (cpu / 8 < nla_len(mask) && ((u8 *)nla_data(mask))[cpu / 8] & BIT(cpu % 8));
-}
-
 /* One CPU a call, into a buffer that always holds it, so that no CPU is interrupted twice. */
 int pmudbg_query_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 {
@@ -104,7 +99,7 @@ int pmudbg_query_dumpit(struct sk_buff *skb, struct netlink_callback *cb)
 		return pmudbg_refuse(cb->extack, NULL, -EINVAL, "a dump takes a cpu-mask, not a cpu");
 
 	for_each_set_bit_from(cpu, cpumask_bits(cpu_online_mask), nr_cpu_ids) {
-		if (!is_wanted(attrs[PMUDBG_A_CPU_MASK], cpu))
+		if (!pmudbg_mask_has_cpu(attrs[PMUDBG_A_CPU_MASK], cpu))
 			continue;
 
 		err = fill_reply(skb, NETLINK_CB(cb->skb).portid, cb->nlh, attrs, cpu, NLM_F_MULTI);

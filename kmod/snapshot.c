@@ -10,8 +10,9 @@ static void capture(void *arg)
 	struct pmudbg_snapshot *snap = arg;
 
 	snap->pmu = pmu->info;
-	pmudbg_print_debug(pmu, &snap->regs);
 	pmudbg_find_owners(&snap->owners, snap->ns);
+	pmudbg_print_debug(pmu, &snap->regs);
+	pmudbg_check_owners_counts(&snap->owners);
 }
 
 struct pmudbg_snapshot *pmudbg_snapshot_take(unsigned int cpu)

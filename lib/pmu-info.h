@@ -35,6 +35,7 @@ struct pmudbg_pmu_info {
 	u32 general_mask, general_width;
 	u32 fixed_mask, fixed_width;
 	u32 lbr_kind, lbr_depth, lbr_format, lbr_map;
+	u32 unavailable;
 };
 
 static inline u32 pmudbg_core_type(const struct pmudbg_pmu_info *pmu)

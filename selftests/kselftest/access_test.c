@@ -64,7 +64,7 @@ FIXTURE_SETUP(caller)
 	genl_connect(&self->root);
 	self->session = genl_ask_valid(&self->root, PMUDBG_CMD_RECORD_START, 0, -1).session;
 	ASSERT_GE(self->session, 0);
-	glob("/sys/kernel/debug/pmudbg/{registers,sessions,cpu0/*}", GLOB_BRACE, NULL, &self->files);
+	glob("/sys/kernel/debug/pmudbg/{registers,events,sessions,cpu0/*}", GLOB_BRACE, NULL, &self->files);
 
 	become(variant->uid, variant->capabilities);
 	if (variant->in_user_namespace)
@@ -88,8 +88,11 @@ TEST_F(caller, every_command)
 
 			EXPECT_EQ(variant->allowed ? 0 : EPERM, answer.error)
 				TH_LOG("command %u: %s", command, answer.reason);
-			EXPECT_EQ(variant->allowed, answer.replies);
+			EXPECT_EQ(variant->allowed, answer.replies > 0);
 			EXPECT_EQ(variant->allowed, !strstr(answer.reason, "CAP_PERFMON"));
+			/* That one is a dump, whose refusal has no code on Linux 6.1. */
+			if (command == PMUDBG_CMD_EVENT_GET)
+				continue;
 			EXPECT_EQ(variant->allowed, answer.refusal != PMUDBG_REFUSAL_CAPABILITY);
 		}
 	}

@@ -48,6 +48,8 @@ static const struct {
 	START("no CPU", PMUDBG_A_CPU_MASK, 8, 0),
 	START("unknown filter bits", PMUDBG_A_BRANCH_FILTER, 8, 0xff),
 	START("unterminated text", PMUDBG_A_FILTER_TEXT, 8, 'a'),
+	{ "a limit of 0", BIT(PMUDBG_CMD_EVENT_GET), 0, PMUDBG_A_EVENT_LIMIT, 4, 0 },
+	{ "pid 0", BIT(PMUDBG_CMD_EVENT_GET), 0, PMUDBG_A_PID, 4, 0 },
 	STATUS("standard input", 0),
 	STATUS("a negative descriptor", 0xff),
 	CGROUP("an unterminated path", 8, 'a'),
@@ -104,7 +106,8 @@ TEST_F(netlink, an_empty_or_cut_request_is_refused_with_a_reason)
 {
 	for (u8 command = 1; command <= PMUDBG_CMD_MAX; command++) {
 		genl_begin(&self->client, command, 0);
-		EXPECT_REFUSAL("no attributes", command);
+		if (command != PMUDBG_CMD_EVENT_GET)
+			EXPECT_REFUSAL("no attributes", command);
 		genl_begin_valid(&self->client, command, 0, 0)->nlmsg_len -= 4;
 		EXPECT_REFUSAL("cut short", command);
 	}

@@ -49,7 +49,18 @@ definitions:
     type: flags
     name: owner-flags
     doc: How a perf event was opened, and its state.
-    entries: [pinned, per-task, sampling, freq, stopped, exited, guest]
+    entries: [pinned, per-task, sampling, freq, stopped, exited, guest, kvm, reloaded]
+  -
+    type: enum
+    name: event-state
+    doc: Detached means that the event's task has exited, or that its CPU went offline.
+    entries: [active, inactive, 'off', error, detached]
+  -
+    type: flags
+    name: event-flags
+    doc: How a perf event was opened up to branches, and then how it is being scheduled.
+    entries: [pinned, exclusive, enable-on-exec, exclude-user, exclude-kernel, exclude-guest,
+              precise, branches, by-leader, target-running, rotating]
   -
     type: enum
     name: branch-type
@@ -142,6 +153,10 @@ attribute-sets:
         name: lbr-map
         type: u32
         enum: lbr-map
+      -
+        name: unavailable
+        type: u32
+        doc: The architectural events that CPUID 0xA marks as missing, a bit for each.
   -
     name: register
     attributes:
@@ -187,6 +202,104 @@ attribute-sets:
       -
         name: period
         type: u64
+      -
+        name: id
+        type: u64
+        doc: perf's id of the event.
+      -
+        name: selector
+        type: u64
+        doc: As perf programs it, but for the enable bit.
+      -
+        name: extra-msr
+        type: u32
+      -
+        name: extra-value
+        type: u64
+      -
+        name: last-count
+        type: u64
+        doc: What perf last wrote to the counter, or read from it.
+      -
+        name: total
+        type: u64
+        doc: The event's count at that time.
+      -
+        name: time-running
+        type: u64
+      -
+        name: guest-pid
+        type: u32
+      -
+        name: guest-vcpu
+        type: u32
+      -
+        name: guest-slot
+        type: u32
+        doc: The counter that a KVM guest sees.
+  -
+    name: event
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: pmu
+        type: u32
+        doc: Its type in sysfs.
+      -
+        name: type
+        type: u32
+      -
+        name: config
+        type: u64
+      -
+        name: config1
+        type: u64
+      -
+        name: state
+        type: u32
+        enum: event-state
+      -
+        name: flags
+        type: u32
+        enum: event-flags
+      -
+        name: leader
+        type: u64
+      -
+        name: parent
+        type: u64
+      -
+        name: time-enabled
+        type: u64
+      -
+        name: cpu
+        type: u32
+        doc: Absent if the event follows a task to any CPU.
+      -
+        name: cgroup
+        type: string
+      -
+        name: task
+        type: u32
+        doc: The same for all events of a task, within one list.
+      -
+        name: pid
+        type: u32
+      -
+        name: tid
+        type: u32
+      -
+        name: comm
+        type: string
+      -
+        name: task-cpu
+        type: u32
+        doc: Where the task runs, or last ran.
+      -
+        name: migrations
+        type: u32
   -
     name: branch
     attributes:
@@ -424,6 +537,22 @@ attribute-sets:
       -
         name: cgroup-id
         type: u64
+      -
+        name: rotating
+        type: flag
+        doc: Events of this CPU are waiting for a counter.
+      -
+        name: event
+        type: nest
+        nested-attributes: event
+      -
+        name: event-limit
+        type: u32
+        doc: Cuts the list sooner than after 262144 events.
+      -
+        name: event-total
+        type: u32
+        doc: Above the number of events sent if the list is cut.
 
 operations:
   list:
@@ -437,7 +566,7 @@ operations:
         request:
           attributes: [cpu]
         reply: &cpu-reply
-          attributes: [cpu, pmu, register, owners-known, owner]
+          attributes: [cpu, pmu, register, owners-known, owner, rotating]
       dump:
         request:
           attributes: [cpu-mask]
@@ -490,3 +619,14 @@ operations:
           attributes: [cgroup-path]
         reply:
           attributes: [cgroup-id]
+    -
+      name: event-get
+      doc: |
+        The events of the core PMUs, on the hardware or not, one in each reply.
+        The last reply has event-total alone.
+      attribute-set: pmudbg
+      dump:
+        request:
+          attributes: [cpu-mask, pid, event-limit]
+        reply:
+          attributes: [owner, event, event-total]

@@ -21,12 +21,18 @@
  * PMUDBG_CMD_CPU_GET: one CPU's registers and their owners, read in one IPI.
  *	do:	A_CPU
  *	dump:	A_CPU_MASK, optional. Offline CPUs are left out.
- *	reply:	A_CPU, A_PMU, A_REGISTER..., A_OWNERS_KNOWN, A_OWNER...
+ *	reply:	A_CPU, A_PMU, A_REGISTER..., A_OWNERS_KNOWN, A_OWNER..., A_ROTATING
  *
  * PMUDBG_CMD_LBR_GET: one CPU's branch stack, classified and filtered.
  *	do:	A_CPU, and optionally A_BRANCH_FILTER
  *	dump:	A_CPU_MASK and A_BRANCH_FILTER, both optional
  *	reply:	A_CPU, A_PMU, A_REGISTER..., A_LBR_STATE, A_LBR_PID, A_BRANCH...
+ *
+ * PMUDBG_CMD_EVENT_GET: the events of the core PMUs, on the hardware or not.
+ *	dump:	A_CPU_MASK, A_PID and A_EVENT_LIMIT, all optional. Events that
+ *		could be in the way of those asked for are sent too.
+ *	reply:	A_OWNER and A_EVENT, for each event in the order of their ids.
+ *		The last reply has A_EVENT_TOTAL alone.
  */
 enum {
 	PMUDBG_CMD_CPU_GET = 1,
@@ -35,6 +41,7 @@ enum {
 	PMUDBG_CMD_RECORD_GET,
 	PMUDBG_CMD_RECORD_STOP,
 	PMUDBG_CMD_CGROUP_GET,
+	PMUDBG_CMD_EVENT_GET,
 
 	__PMUDBG_CMD_MAX,
 	PMUDBG_CMD_MAX = __PMUDBG_CMD_MAX - 1
@@ -65,6 +72,10 @@ enum {
 	PMUDBG_A_STATUS,		/* nest of PMUDBG_A_STATUS_* */
 	PMUDBG_A_CGROUP_PATH,		/* string */
 	PMUDBG_A_CGROUP_ID,		/* u64 */
+	PMUDBG_A_ROTATING,		/* flag: events of this CPU are waiting for a counter */
+	PMUDBG_A_EVENT,			/* nest of PMUDBG_A_EVENT_* */
+	PMUDBG_A_EVENT_LIMIT,		/* u32: lowers PMUDBG_MAX_EVENTS */
+	PMUDBG_A_EVENT_TOTAL,		/* u32: above the number sent if the list is cut */
 
 	__PMUDBG_A_MAX,
 	PMUDBG_A_MAX = __PMUDBG_A_MAX - 1
@@ -138,6 +149,7 @@ enum {
 	PMUDBG_A_PMU_LBR_DEPTH,		/* u32 */
 	PMUDBG_A_PMU_LBR_FORMAT,	/* u32: record format of a legacy LBR */
 	PMUDBG_A_PMU_LBR_MAP,		/* u32: enum pmudbg_lbr_map */
+	PMUDBG_A_PMU_UNAVAILABLE,	/* u32: CPUID 0xA:EBX, a bit for each event it lacks */
 
 	__PMUDBG_A_PMU_MAX,
 	PMUDBG_A_PMU_MAX = __PMUDBG_A_PMU_MAX - 1
@@ -171,6 +183,8 @@ enum pmudbg_owner_flags {
 	PMUDBG_OWNER_F_STOPPED	= 1 << 4,	/* throttled, or between two periods */
 	PMUDBG_OWNER_F_EXITED	= 1 << 5,	/* the opener is gone, its descriptor is not */
 	PMUDBG_OWNER_F_GUEST	= 1 << 6,	/* exclude_host: it counts only while a guest runs */
+	PMUDBG_OWNER_F_KVM	= 1 << 7,	/* it stands for a counter of a KVM guest */
+	PMUDBG_OWNER_F_RELOADED	= 1 << 8,	/* the hardware may reload it, as under PEBS */
 };
 
 enum {
@@ -182,9 +196,73 @@ enum {
 	PMUDBG_A_OWNER_COMM,		/* string */
 	PMUDBG_A_OWNER_HANDLER,		/* string: a kernel user's overflow handler */
 	PMUDBG_A_OWNER_PERIOD,		/* u64: the sampling period in force */
+	PMUDBG_A_OWNER_ID,		/* u64: perf's id of the event */
+	PMUDBG_A_OWNER_SELECTOR,	/* u64: as perf programs it, but for the enable bit */
+	PMUDBG_A_OWNER_EXTRA_MSR,	/* u32: the extra register, if the event uses one */
+	PMUDBG_A_OWNER_EXTRA_VALUE,	/* u64: what perf puts there */
+	PMUDBG_A_OWNER_LAST_COUNT,	/* u64: what perf last wrote to the counter, or read */
+	PMUDBG_A_OWNER_TOTAL,		/* u64: the event's count at that time */
+	PMUDBG_A_OWNER_TIME_RUNNING,	/* u64: nanoseconds on the hardware */
+	PMUDBG_A_OWNER_GUEST_PID,	/* u32: with F_KVM, the VM's process */
+	PMUDBG_A_OWNER_GUEST_VCPU,	/* u32: its vCPU's id; absent for the LBR */
+	PMUDBG_A_OWNER_GUEST_SLOT,	/* u32: the counter that the guest sees */
 
 	__PMUDBG_A_OWNER_MAX,
 	PMUDBG_A_OWNER_MAX = __PMUDBG_A_OWNER_MAX - 1
+};
+
+/* A list is cut after so many events. */
+#define PMUDBG_MAX_EVENTS	262144
+
+enum pmudbg_event_state {
+	PMUDBG_EVENT_ACTIVE,		/* on the hardware */
+	PMUDBG_EVENT_INACTIVE,		/* enabled, but not on it */
+	PMUDBG_EVENT_OFF,
+	PMUDBG_EVENT_ERROR,		/* perf has given up, as on a pinned group that did not fit */
+	PMUDBG_EVENT_DETACHED,		/* its task has exited, or its CPU went offline */
+};
+
+enum pmudbg_event_flags {
+	/* As in struct perf_event_attr; the first three are the group leader's. */
+	PMUDBG_EVENT_F_PINNED		= 1 << 0,
+	PMUDBG_EVENT_F_EXCLUSIVE	= 1 << 1,
+	PMUDBG_EVENT_F_ENABLE_ON_EXEC	= 1 << 2,
+	PMUDBG_EVENT_F_EXCLUDE_USER	= 1 << 3,
+	PMUDBG_EVENT_F_EXCLUDE_KERNEL	= 1 << 4,
+	PMUDBG_EVENT_F_EXCLUDE_GUEST	= 1 << 5,
+	PMUDBG_EVENT_F_PRECISE		= 1 << 6,
+	PMUDBG_EVENT_F_BRANCHES		= 1 << 7,
+	/* Its state is that of its leader, which is off or in error. */
+	PMUDBG_EVENT_F_BY_LEADER	= 1 << 8,
+	/* Its task is on some CPU, or its cgroup is on the event's; always so if it has neither. */
+	PMUDBG_EVENT_F_TARGET_RUNNING	= 1 << 9,
+	/* A group of the same task or CPU found no room, so perf takes them in turns. */
+	PMUDBG_EVENT_F_ROTATING		= 1 << 10,
+};
+
+/* The A_OWNER beside this nest has the event's id, and a slot only while the event is active. */
+enum {
+	PMUDBG_A_EVENT_PAD = 1,
+	PMUDBG_A_EVENT_PMU,		/* u32: its type in sysfs */
+	PMUDBG_A_EVENT_TYPE,		/* u32: as in struct perf_event_attr */
+	PMUDBG_A_EVENT_CONFIG,		/* u64: likewise */
+	PMUDBG_A_EVENT_CONFIG1,		/* u64: likewise */
+	PMUDBG_A_EVENT_STATE,		/* u32: enum pmudbg_event_state */
+	PMUDBG_A_EVENT_FLAGS,		/* u32: enum pmudbg_event_flags */
+	PMUDBG_A_EVENT_LEADER,		/* u64: an id, which may be a software event's */
+	PMUDBG_A_EVENT_PARENT,		/* u64: the id of the event that it was inherited from */
+	PMUDBG_A_EVENT_TIME_ENABLED,	/* u64: nanoseconds */
+	PMUDBG_A_EVENT_CPU,		/* u32; absent if it follows a task to any CPU */
+	PMUDBG_A_EVENT_CGROUP,		/* string: the path of the cgroup that it counts */
+	PMUDBG_A_EVENT_TASK,		/* u32: the same for all events of a task, in one list */
+	PMUDBG_A_EVENT_PID,		/* u32: that task's; absent outside the caller's namespace */
+	PMUDBG_A_EVENT_TID,		/* u32: likewise */
+	PMUDBG_A_EVENT_COMM,		/* string */
+	PMUDBG_A_EVENT_TASK_CPU,	/* u32: where the task runs, or last ran */
+	PMUDBG_A_EVENT_MIGRATIONS,	/* u32: how often it has changed CPUs */
+
+	__PMUDBG_A_EVENT_MAX,
+	PMUDBG_A_EVENT_MAX = __PMUDBG_A_EVENT_MAX - 1
 };
 
 enum pmudbg_lbr_state {
