@@ -2,6 +2,7 @@
 /* perf's event syntax: NAME[:MODIFIERS], NAME/TERMS/[MODIFIERS] and PMU/TERMS/[MODIFIERS]. */
 #include "lib/sample-filter.h"
 #include "evsel/event.h"
+#include "snapshot/event-map.h"
 #include "system/sysfs.h"
 
 #define MODIFIERS	"ukhIGHpPD"
@@ -61,6 +62,21 @@ static bool add_generic_or_alias(struct event *event, const char *name,
 	return event->count;
 }
 
+/* On each core type that has the name. Returns 1 if any does, 0, or -1 after a message. */
+static int add_listed(struct event *event, const char *name, const struct sysfs_pmus *cores)
+{
+	array_for_each(core, cores->pmus, cores->count) {
+		struct perf_event_attr attr = {};
+		int found = event_name_listed(core, name, &attr);
+
+		if (found < 0)
+			return found;
+		if (found)
+			add_attr(event, &attr);
+	}
+	return event->count > 0;
+}
+
 static const char *add_pfm(struct event *event, const char *name, const struct sysfs_pmus *cores)
 {
 	bool any_core = false;
@@ -82,13 +98,18 @@ static void exclude_unnamed(struct event *event, const char *modifiers, const ch
 			event->flags |= flags[i];
 }
 
+static bool are_modifiers(const char *text)
+{
+	return !text[strspn(text, MODIFIERS)];
+}
+
 static int apply_modifiers(struct event *event, const char *modifiers)
 {
 	static const u32 rings[] = { PMUDBG_RECORD_F_EXCLUDE_USER, PMUDBG_RECORD_F_EXCLUDE_KERNEL,
 				     PMUDBG_RECORD_F_EXCLUDE_HV };
 	static const u32 worlds[] = { PMUDBG_RECORD_F_EXCLUDE_GUEST, PMUDBG_RECORD_F_EXCLUDE_HOST };
 
-	if (modifiers[strspn(modifiers, MODIFIERS)])
+	if (!are_modifiers(modifiers))
 		return fail("event '%s': '%s' are not modifiers; those are u, k, h, I, G, H, p, P and D",
 			    event->name, modifiers);
 
@@ -112,24 +133,54 @@ static int apply_modifiers(struct event *event, const char *modifiers)
 	return 0;
 }
 
-/* libpfm4 is slow to start, so it is asked last. Its own names hold colons too. */
+/* A name means what it does to perf, so libpfm4 is asked last. Its own names hold colons too. */
 static int resolve_name(struct event *event, char *name, const struct sysfs_pmus *cores)
 {
 	char *colon = strrchr(name, ':');
 	const char *modifiers = colon ? colon + 1 : "", *problem;
+	int found;
 
 	if (colon)
 		*colon = '\0';
 	if (add_generic_or_alias(event, name, cores))
 		return apply_modifiers(event, modifiers);
 
+	found = add_listed(event, name, cores);
+	if (found < 0)
+		return found;
+	if (found && are_modifiers(modifiers))
+		return apply_modifiers(event, modifiers);
+
+	event->count = 0;
 	problem = add_pfm(event, event->name, cores);
 	if (!problem)
 		return apply_modifiers(event, "");
-	if (colon && !modifiers[strspn(modifiers, MODIFIERS)] && !add_pfm(event, name, cores))
+	if (found || (colon && are_modifiers(modifiers) && !add_pfm(event, name, cores)))
 		return apply_modifiers(event, modifiers);
-	return fail("unknown event '%s' (libpfm4: %s); name one such as cycles, cpu-clock, r00c4 or cpu/event=0xc4/, but no tracepoint",
-		    event->name, problem);
+	return fail("unknown event '%s' (libpfm4: %s%s); name one such as cycles, cpu-clock, r00c4 or cpu/event=0xc4/, but no tracepoint",
+		    event->name, problem,
+		    event_map_root() ? "" : "; perf's event files are not installed, nor named by PMUDBG_EVENTS");
+}
+
+/* "NAME" or "NAME,TERMS" on one core PMU. Returns as add_listed() does. */
+static int add_listed_terms(struct event *event, const struct sysfs_pmu *core, const char *terms)
+{
+	size_t length = strcspn(terms, ",");
+	char *name = must(strndup(terms, length)), *problem;
+	struct perf_event_attr attr = {};
+	int found = strchr(name, '=') ? 0 : event_name_listed(core, name, &attr);
+
+	free(name);
+	if (found <= 0)
+		return found;
+
+	problem = sysfs_pmu_encode(core, terms + length, &attr);
+	if (problem)
+		found = fail("event '%s': %s", event->name, problem);
+	else
+		add_attr(event, &attr);
+	free(problem);
+	return found;
 }
 
 static int add_terms(struct event *event, const struct sysfs_pmu *pmu, const char *terms)
@@ -137,17 +188,21 @@ static int add_terms(struct event *event, const struct sysfs_pmu *pmu, const cha
 	struct perf_event_attr attr = {};
 	char *problem = sysfs_pmu_encode(pmu, terms, &attr);
 	struct encoding generic;
-	int err = 0;
+	int found = 1;
 
 	if (!problem)
 		add_attr(event, &attr);
-	else if (pmu->core && event_name_generic(terms, &generic) &&
-		 generic.type != PERF_TYPE_SOFTWARE)
+	else if (!pmu->core)
+		found = 0;
+	else if (event_name_generic(terms, &generic) && generic.type != PERF_TYPE_SOFTWARE)
 		add_for_core(event, generic, pmu);
 	else
-		err = fail("event '%s': %s", event->name, problem);
+		found = add_listed_terms(event, pmu, terms);
+
+	if (!found)
+		notice("event '%s': %s", event->name, problem);
 	free(problem);
-	return err;
+	return found > 0 ? 0 : -1;
 }
 
 /* Takes the terms that are perf's own, and no PMU's, out of @terms. */
@@ -180,7 +235,13 @@ static int take_common_terms(struct event *event, char *terms)
 static int add_named(struct event *event, const char *name, const char *terms,
 		     const struct sysfs_pmus *cores)
 {
-	if (!add_generic_or_alias(event, name, cores) && add_pfm(event, name, cores))
+	int found = add_generic_or_alias(event, name, cores);
+
+	if (!found)
+		found = add_listed(event, name, cores);
+	if (found < 0)
+		return found;
+	if (!found && add_pfm(event, name, cores))
 		return fail("event '%s': this machine has no PMU '%s', and no event of that name; 'pmudbg probe' lists the PMUs",
 			    event->name, name);
 	if (*terms)

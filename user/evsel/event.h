@@ -42,6 +42,14 @@ u32 event_filter_terms(const struct event *event);
 /* event-names.c: perf's names for software, hardware and cache events, and its rNNN. */
 bool event_name_generic(const char *name, struct encoding *encoding);
 
+struct sysfs_pmu;
+
+/*
+ * event-listed.c: sets in @attr what perf's event files call @name on the core PMU @core.
+ * Returns 1, or 0 if they have no such name, or -1 after a message.
+ */
+int event_name_listed(const struct sysfs_pmu *core, const char *name, struct perf_event_attr *attr);
+
 /*
  * event-pfm.c: sets the encodings and modifiers of a name that libpfm4 knows.
  * @any_core says that one encoding suits every core type. Returns NULL, or a complaint.

@@ -111,7 +111,7 @@ char *event_terms(const struct pmudbg_pmu_info *pmu, u64 selector)
 	return xstrdup(text);
 }
 
-const char *extra_term(u32 msr)
+static const char *extra_term(u32 msr)
 {
 	switch (msr) {
 	case REG_PEBS_LD_LAT:
@@ -127,6 +127,17 @@ const char *extra_term(u32 msr)
 	}
 }
 
+char *event_terms_with_extra(const struct pmudbg_pmu_info *pmu, u64 selector, u32 msr, u64 extra)
+{
+	char *terms = event_terms(pmu, selector), *all;
+
+	if (!msr)
+		return terms;
+	all = xasprintf("%s,%s=0x%llx", terms, extra_term(msr), extra);
+	free(terms);
+	return all;
+}
+
 static const u64 *extra_value(const struct counter *counter)
 {
 	return counter->extra && !counter->extra->faulted ? &counter->extra->value : NULL;
@@ -135,18 +146,13 @@ static const u64 *extra_value(const struct counter *counter)
 char *counter_terms(const struct pmudbg_pmu_info *pmu, const struct counter *counter)
 {
 	const u64 *extra = extra_value(counter);
-	char *terms, *all;
 
 	if (counter->fixed || !counter->config)
 		return NULL;
-
-	terms = event_terms(pmu, counter->config);
-	/* Another event may have the register by now. */
+	/* Another event may have an idle counter's register by now. */
 	if (!extra || counter_is_idle(counter))
-		return terms;
-	all = xasprintf("%s,%s=0x%llx", terms, extra_term(counter->extra->msr), *extra);
-	free(terms);
-	return all;
+		return event_terms(pmu, counter->config);
+	return event_terms_with_extra(pmu, counter->config, counter->extra->msr, *extra);
 }
 
 const char *counter_event_name(const struct pmudbg_pmu_info *pmu, const struct counter *counter)

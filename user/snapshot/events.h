@@ -11,8 +11,8 @@ const char *event_name(const struct pmudbg_pmu_info *pmu, u64 selector);
 const char *event_name_with_extra(const struct pmudbg_pmu_info *pmu, u64 selector, const u64 *extra);
 /* "event=0xc5,umask=0x1", as perf takes it between cpu/ and /. */
 char *event_terms(const struct pmudbg_pmu_info *pmu, u64 selector);
-/* perf's term for the value of the extra register @msr, such as "offcore_rsp". */
-const char *extra_term(u32 msr);
+/* The same and ",offcore_rsp=0x10001", if @msr is not 0 but the extra register that holds @extra. */
+char *event_terms_with_extra(const struct pmudbg_pmu_info *pmu, u64 selector, u32 msr, u64 extra);
 
 /* As event_terms(), with the extra register. NULL for a fixed counter, or a selector of 0. */
 char *counter_terms(const struct pmudbg_pmu_info *pmu, const struct counter *counter);
