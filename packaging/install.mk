@@ -16,16 +16,27 @@ TOOL_FILES := user/pmudbg:755:bin/pmudbg \
 	packaging/pmudbg.bash:644:share/bash-completion/completions/pmudbg
 MODULE_FILES = dkms.conf Kbuild VERSION $(shell find include kmod lib -name '*.[ch]')
 
+# perf's event files: those that EVENT_FILES names, the tests' copy, or an installed kernel source.
+EVENTS_PLACE = $(DESTDIR)$(PREFIX)/share/pmudbg/events
+NAMED_EVENTS = $(if $(filter file undefined,$(origin EVENT_FILES)),,$(EVENT_FILES))
+EVENTS_AT_HAND := $(firstword $(NAMED_EVENTS) $(wildcard $(EVENT_FILES)) \
+	$(shell ls -rv /usr/src/linux-source-*.tar.* 2>/dev/null))
+
 # A staged install leaves the running system alone; its package runs depmod.
 depmod = $(if $(DESTDIR),:,$(DEPMOD) -a $1)
 
-.PHONY: install install-tool install-module install-dkms uninstall deb check-install
+.PHONY: install install-tool install-events install-module install-dkms uninstall deb check-install
 
 install: install-module install-tool
 
-install-tool: tool
+install-tool: tool $(if $(EVENTS_AT_HAND),install-events)
 	printf '%s\n' $(TOOL_FILES) | while IFS=: read -r source mode place; do \
 		install -D -m $$mode $$source "$(DESTDIR)$(PREFIX)/$$place" || exit; done
+	$(if $(EVENTS_AT_HAND),,@echo "Newer CPUs' events have names once you run 'make install-events'.")
+
+# With none at hand, this fetches Debian's kernel source.
+install-events: $(if $(EVENTS_AT_HAND),,$(EVENT_FILES))
+	packaging/copy-event-files "$(or $(EVENTS_AT_HAND),$(EVENT_FILES))" "$(EVENTS_PLACE)"
 
 install-module: module
 	install -D -m 644 pmudbg.ko "$(MODULE_ROOT)/$(KERNEL_RELEASE)/updates/pmudbg.ko"
@@ -37,17 +48,19 @@ install-dkms:
 # The module goes from every kernel that it was installed for.
 uninstall:
 	for file in $(TOOL_FILES); do rm -f "$(DESTDIR)$(PREFIX)/$${file##*:}" || exit; done
+	rm -rf "$(DESTDIR)$(PREFIX)/share/pmudbg"
 	for module in "$(MODULE_ROOT)"/*/updates/pmudbg.ko; do \
 		[ -e "$$module" ] || continue; \
 		rm "$$module" && $(call depmod,"$$(basename "$${module%/updates/*}")") || exit; done
 
 # In a copy, since dpkg-buildpackage cleans its tree and writes beside it.
-deb: packages-deb
+deb: packages-deb $(EVENT_FILES)
 	rm -rf $(BUILD)/deb
 	mkdir -p $(BUILD)/deb/pmudbg
 	cp -R Makefile Kbuild VERSION dkms.conf Documentation debian include kmod lib \
 		packaging user $(BUILD)/deb/pmudbg
-	cd $(BUILD)/deb/pmudbg && env -u MAKEFLAGS dpkg-buildpackage --build=binary --no-sign
+	cd $(BUILD)/deb/pmudbg && env -u MAKEFLAGS EVENT_FILES=$(abspath $(EVENT_FILES)) \
+		dpkg-buildpackage --build=binary --no-sign
 	@ls $(BUILD)/deb/*.deb
 
 check-install: packages-check packages-deb packages-install vm

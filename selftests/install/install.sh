@@ -47,11 +47,14 @@ step "clone" git clone -q "file://$SRCTREE" clone
 step "the tool installs without kernel headers" \
 	make -C clone install-tool DESTDIR="$PWD/tool" KDIR=/nonexistent
 is "and runs" "$(tool/usr/local/bin/pmudbg --version)" "pmudbg $version"
+is "and names events from the files beside it" \
+	"$(env -u PMUDBG_EVENTS tool/usr/local/bin/pmudbg decode -m zen6 PERF_CTL0 4300c2 | grep -c ex_ret_brn)" 1
 
 step "make deb" make -C clone deb
 for package in clone/build/deb/pmudbg{_*_amd64,-dkms_*_all}.deb; do
 	step "${package##*/} unpacks" dpkg-deb -x "$package" packaged
 done
+ok "the tool's package has perf's event files" test -s packaged/usr/share/pmudbg/events/mapfile.csv
 like "the tool's package depends on its libraries" \
 	"$(dpkg-deb -f clone/build/deb/pmudbg_*.deb Depends)" libmnl0
 like "the module's package registers with DKMS" \

@@ -1,0 +1,45 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# What it adds to a dump, in guest instructions, to name events from perf's files and from libpfm4.
+set -euo pipefail
+kernel=${KERNELS%% *}
+
+# cost MACHINE FOLDER FIRST-SELECTOR STRIDE EVENT...: of naming the first two events, and all.
+cost() {
+	local files=()
+
+	[ -z "$2" ] || files=(-f "$EVENT_FILES/mapfile.csv:/events/mapfile.csv"
+			      -f "$EVENT_FILES/$2:/events/$2")
+	# shellcheck disable=SC2016
+	"$SELFTESTS/vm/run" -k "$kernel" -i -m "$1" -t 120 -f "$(command -v stopwatch)" \
+		"${files[@]}" "export PMUDBG_EVENTS=${2:+/events}; msr=$3 stride=$4; set -- ${*:5}"'
+		insmod /pmudbg.ko
+		stopwatch 5 pmudbg dump
+		n=0
+		for event; do
+			pmuctl wr 0 $((msr + stride * n)) $((0x530000 | event))
+			n=$((n + 1))
+			[ $n != 2 ] && [ $n != $# ] || stopwatch 5 pmudbg dump
+		done
+		[ "$(pmudbg dump | grep -c "counting .* (event=")" = $# ]
+	' | awk 'NR == 1 { idle = $1 } NR > 1 { printf "%d ", $1 - idle } END { print "" }'
+}
+
+# report TITLE LIBPFM4'S-COSTS FILES'-COSTS
+report() {
+	echo "$2 $3" | awk -v title="$1" '{
+		for (i = 1; i <= 2; i++)
+			printf "%s, %d events: libpfm4 %.2f million, the files %.2f million, %.2f of libpfm4\n",
+			       title, i == 1 ? 2 : 6, $i / 1e6, $(i + 2) / 1e6, $(i + 2) / $i
+	}'
+}
+
+# libpfm4 is asked first, so each side needs a CPU of its own. Both count the same events.
+intel=(0x01c5 0x02c4 0x81d0 0x02c2 0x01d1 0x0e12)
+amd=(0xc2 0xc3 0xc0 0xc8 0x0129 0xc1)
+pfm=$(cost sapphirerapids '' 0x186 1 "${intel[@]}")
+files=$(cost pantherlake pantherlake 0x1901 4 "${intel[@]}")
+report "Sapphire Rapids and Panther Lake" "$pfm" "$files"
+pfm=$(cost zen4 '' 0xc0010200 2 "${amd[@]}")
+files=$(cost zen6 amdzen6 0xc0010200 2 "${amd[@]}")
+report "Zen 4 and Zen 6" "$pfm" "$files"
