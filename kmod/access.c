@@ -32,6 +32,13 @@ int pmudbg_check_file(const struct file *file)
 	return security_locked_down(LOCKDOWN_PERF);
 }
 
+int pmudbg_permit_task(void)
+{
+	if (!perfmon_capable())
+		return -EPERM;
+	return security_locked_down(LOCKDOWN_PERF);
+}
+
 /* Neither the sysctl nor its test is exported, but %pK prints zeros when they say no. */
 bool pmudbg_may_see_kernel_addresses(void)
 {

@@ -13,6 +13,8 @@ struct sk_buff;
 int pmudbg_permit_request(const struct sk_buff *request, struct netlink_ext_ack *extack);
 /* The opener of a debugfs file must qualify. */
 int pmudbg_check_file(const struct file *file);
+/* Whoever sets the module's parameter must qualify. */
+int pmudbg_permit_task(void);
 
 /* Whether kptr_restrict lets the current task see kernel addresses. Process context only. */
 bool pmudbg_may_see_kernel_addresses(void);

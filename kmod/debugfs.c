@@ -77,10 +77,19 @@ static void show_owners(struct seq_file *m, unsigned int cpu, const struct pmudb
 	}
 }
 
+void pmudbg_seq_snapshot(struct seq_file *m, unsigned int cpu, const struct pmudbg_snapshot *snap)
+{
+	char title[PMUDBG_SYSRQ_LINE_SIZE];
+
+	pmudbg_sysrq_title(title, cpu, &snap->pmu);
+	seq_printf(m, "%s\n", title);
+	pmudbg_seq_regs(m, cpu, &snap->regs);
+	show_owners(m, cpu, snap);
+}
+
 static int show_cpu(struct seq_file *m, unsigned int cpu)
 {
 	struct pmudbg_snapshot *snap = pmudbg_snapshot_take(cpu);
-	char title[PMUDBG_SYSRQ_LINE_SIZE];
 
 	if (snap == ERR_PTR(-ENXIO)) {
 		seq_printf(m, "CPU#%u: offline\n", cpu);
@@ -89,10 +98,7 @@ static int show_cpu(struct seq_file *m, unsigned int cpu)
 	if (IS_ERR(snap))
 		return PTR_ERR(snap);
 
-	pmudbg_sysrq_title(title, cpu, &snap->pmu);
-	seq_printf(m, "%s\n", title);
-	pmudbg_seq_regs(m, cpu, &snap->regs);
-	show_owners(m, cpu, snap);
+	pmudbg_seq_snapshot(m, cpu, snap);
 	kfree(snap);
 	return 0;
 }

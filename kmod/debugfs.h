@@ -16,6 +16,10 @@ void pmudbg_seq_text(struct seq_file *m, const char *text);
 
 struct pmudbg_owner;
 struct pmudbg_regs;
+struct pmudbg_snapshot;
+
+/* These two are safe in an NMI. */
+void pmudbg_seq_snapshot(struct seq_file *m, unsigned int cpu, const struct pmudbg_snapshot *snap);
 void pmudbg_seq_owner(struct seq_file *m, const struct pmudbg_owner *owner);
 void pmudbg_seq_regs(struct seq_file *m, unsigned int cpu, const struct pmudbg_regs *regs);
 

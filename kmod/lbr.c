@@ -26,14 +26,13 @@ static void classify_entries(struct pmudbg_lbr *lbr)
 		struct pmudbg_branch *branch = &lbr->entries[i];
 
 		if (pmudbg_classify_live(branch, own_task) && !pmudbg_is_kernel_address(branch->from))
-			lbr->pid = task_tgid_nr_ns(current, task_active_pid_ns(lbr->reader));
+			lbr->pid = task_tgid_nr_ns(current, lbr->ns);
 	}
 }
 
-static void capture(void *arg)
+void pmudbg_lbr_capture(struct pmudbg_lbr *lbr)
 {
 	const struct pmudbg_pmu *pmu = pmudbg_pmu(smp_processor_id());
-	struct pmudbg_lbr *lbr = arg;
 
 	lbr->pmu = pmu->info;
 	if (pmu->info.lbr_kind != PMUDBG_LBR_NONE)
@@ -45,6 +44,11 @@ static void capture(void *arg)
 	classify_entries(lbr);
 }
 
+static void capture(void *lbr)
+{
+	pmudbg_lbr_capture(lbr);
+}
+
 struct pmudbg_lbr *pmudbg_lbr_take(unsigned int cpu, u64 filter)
 {
 	struct pmudbg_lbr *lbr = kzalloc(sizeof(*lbr), GFP_KERNEL);
@@ -54,6 +58,7 @@ struct pmudbg_lbr *pmudbg_lbr_take(unsigned int cpu, u64 filter)
 		return ERR_PTR(-ENOMEM);
 
 	lbr->reader = current;
+	lbr->ns = task_active_pid_ns(current);
 	lbr->hide_kernel = !pmudbg_may_see_kernel_addresses();
 	err = pmudbg_run_on_cpu(cpu, capture, lbr);
 	if (err) {

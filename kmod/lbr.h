@@ -19,9 +19,13 @@ struct pmudbg_lbr {
 	/* The process whose text typed the user entries; 0 if none, or not visible. */
 	pid_t pid;
 
-	struct task_struct *reader;
+	struct task_struct *reader;	/* NULL in an incident */
+	struct pid_namespace *ns;
 	bool hide_kernel;
 };
+
+/* Takes this CPU's stack into @lbr, with its ns set. Interrupts are off. Safe in an NMI. */
+void pmudbg_lbr_capture(struct pmudbg_lbr *lbr);
 
 /*
  * @filter is a completed branch filter. The caller frees the result with

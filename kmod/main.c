@@ -7,6 +7,7 @@
 #include "kmod/pmu.h"
 #include "kmod/record/record.h"
 #include "kmod/stream.h"
+#include "kmod/trace/trace.h"
 #include "kmod/text.h"
 
 static void __init announce(void)
@@ -35,7 +36,12 @@ static int __init pmudbg_init(void)
 	if (err)
 		goto undo_pmu;
 
+	err = pmudbg_catch_init();
+	if (err)
+		goto undo_record;
+
 	pmudbg_debugfs_init();
+	debugfs_create_file("incidents", 0400, pmudbg_debugfs_root, NULL, &pmudbg_incidents_fops);
 	debugfs_create_file("sessions", 0400, pmudbg_debugfs_root, NULL, &pmudbg_sessions_fops);
 
 	err = pmudbg_netlink_init();
@@ -47,6 +53,8 @@ static int __init pmudbg_init(void)
 
 undo:
 	pmudbg_debugfs_exit();
+	pmudbg_catch_exit();
+undo_record:
 	pmudbg_record_exit();
 undo_pmu:
 	pmudbg_pmu_exit();
@@ -57,6 +65,7 @@ static void __exit pmudbg_exit(void)
 {
 	pmudbg_netlink_exit();
 	pmudbg_debugfs_exit();
+	pmudbg_catch_exit();
 	pmudbg_record_exit();
 	pmudbg_pmu_exit();
 }

@@ -8,6 +8,8 @@
 #include "kmod/events.h"
 #include "kmod/netlink.h"
 #include "kmod/record/record.h"
+#include "kmod/stream.h"
+#include "kmod/trace/trace.h"
 
 static const struct nla_policy cpu_get_policy[] = {
 	[PMUDBG_A_CPU]		 = NLA_POLICY_MAX(NLA_U32, PMUDBG_MAX_CPUS - 1),
@@ -41,14 +43,14 @@ static struct genl_ops ops[] __ro_after_init = {
 		.doit		= pmudbg_record_start_doit,
 	}, {
 		.cmd		= PMUDBG_CMD_RECORD_GET,
-		.policy		= pmudbg_record_session_policy,
-		.maxattr	= ARRAY_SIZE(pmudbg_record_session_policy) - 1,
-		.doit		= pmudbg_record_status_doit,
+		.policy		= pmudbg_stream_policy,
+		.maxattr	= ARRAY_SIZE(pmudbg_stream_policy) - 1,
+		.doit		= pmudbg_stream_status_doit,
 	}, {
 		.cmd		= PMUDBG_CMD_RECORD_STOP,
-		.policy		= pmudbg_record_session_policy,
-		.maxattr	= ARRAY_SIZE(pmudbg_record_session_policy) - 1,
-		.doit		= pmudbg_record_status_doit,
+		.policy		= pmudbg_stream_policy,
+		.maxattr	= ARRAY_SIZE(pmudbg_stream_policy) - 1,
+		.doit		= pmudbg_stream_status_doit,
 	}, {
 		.cmd		= PMUDBG_CMD_CGROUP_GET,
 		.policy		= pmudbg_cgroup_policy,
@@ -60,6 +62,26 @@ static struct genl_ops ops[] __ro_after_init = {
 		.maxattr	= ARRAY_SIZE(pmudbg_event_get_policy) - 1,
 		.dumpit		= pmudbg_event_get_dumpit,
 		.done		= pmudbg_event_get_done,
+	}, {
+		.cmd		= PMUDBG_CMD_TRACE_START,
+		.policy		= pmudbg_trace_start_policy,
+		.maxattr	= ARRAY_SIZE(pmudbg_trace_start_policy) - 1,
+		.doit		= pmudbg_trace_start_doit,
+	}, {
+		.cmd		= PMUDBG_CMD_CATCH_START,
+		.policy		= pmudbg_catch_start_policy,
+		.maxattr	= ARRAY_SIZE(pmudbg_catch_start_policy) - 1,
+		.doit		= pmudbg_catch_start_doit,
+	}, {
+		.cmd		= PMUDBG_CMD_INCIDENT_GET,
+		.policy		= pmudbg_incident_policy,
+		.maxattr	= ARRAY_SIZE(pmudbg_incident_policy) - 1,
+		.doit		= pmudbg_incident_get_doit,
+	}, {
+		.cmd		= PMUDBG_CMD_INCIDENT_DEL,
+		.policy		= pmudbg_incident_policy,
+		.maxattr	= ARRAY_SIZE(pmudbg_incident_policy) - 1,
+		.doit		= pmudbg_incident_del_doit,
 	},
 };
 
@@ -101,6 +123,25 @@ struct genl_family pmudbg_family __ro_after_init = {
 	/* The capability counts in the initial user namespace, whatever the network's. */
 	.netnsok	= true,
 };
+
+int pmudbg_reply(struct genl_info *info, size_t size, int (*fill)(struct sk_buff *skb, void *arg),
+		 void *arg)
+{
+	struct sk_buff *skb = genlmsg_new(size, GFP_KERNEL);
+	void *header;
+	int err;
+
+	if (!skb)
+		return -ENOMEM;
+	header = genlmsg_put_reply(skb, info, &pmudbg_family, 0, info->genlhdr->cmd);
+	err = header ? fill(skb, arg) : -EMSGSIZE;
+	if (err) {
+		nlmsg_free(skb);
+		return err;
+	}
+	genlmsg_end(skb, header);
+	return genlmsg_reply(skb, info);
+}
 
 int pmudbg_refuse(struct netlink_ext_ack *extack, const struct nlattr *attr, int err,
 		  const char *reason)

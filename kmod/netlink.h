@@ -8,7 +8,9 @@
 /* Above any one reply: the largest has 128 registers and 32 owners with long names. */
 #define PMUDBG_REPLY_SIZE	(15 * 1024)
 
+struct pmudbg_lbr;
 struct pmudbg_owner;
+struct pmudbg_snapshot;
 
 extern struct genl_family pmudbg_family;
 
@@ -18,6 +20,10 @@ extern struct genl_family pmudbg_family;
  */
 int pmudbg_refuse(struct netlink_ext_ack *extack, const struct nlattr *attr, int err,
 		  const char *reason);
+
+/* Answers @info with a message of at most @size bytes, which @fill fills in. */
+int pmudbg_reply(struct genl_info *info, size_t size, int (*fill)(struct sk_buff *skb, void *arg),
+		 void *arg);
 
 /* Whether a PMUDBG_A_CPU_MASK names @cpu. One that is absent names all. */
 static inline bool pmudbg_mask_has_cpu(const struct nlattr *mask, unsigned int cpu)
@@ -35,6 +41,9 @@ int pmudbg_query_dumpit(struct sk_buff *skb, struct netlink_callback *cb);
 /* reply.c: each adds what one CPU has to say to a message, or returns an errno. */
 int pmudbg_reply_cpu(struct sk_buff *skb, unsigned int cpu);
 int pmudbg_reply_lbr(struct sk_buff *skb, unsigned int cpu, u64 filter);
+/* The same for what has been taken already. The second leaves the registers out. */
+int pmudbg_put_snapshot(struct sk_buff *skb, unsigned int cpu, const struct pmudbg_snapshot *snap);
+int pmudbg_put_branches(struct sk_buff *skb, const struct pmudbg_lbr *lbr);
 /* Adds a PMUDBG_A_OWNER. @slot is -1 for an event that holds no counter. */
 int pmudbg_put_owner(struct sk_buff *skb, int slot, const struct pmudbg_owner *owner);
 

@@ -150,6 +150,13 @@ static int put_owners(struct sk_buff *skb, const struct pmudbg_owners *owners)
 	return 0;
 }
 
+int pmudbg_put_snapshot(struct sk_buff *skb, unsigned int cpu, const struct pmudbg_snapshot *snap)
+{
+	if (put_hardware(skb, cpu, &snap->pmu, &snap->regs))
+		return -EMSGSIZE;
+	return put_owners(skb, &snap->owners);
+}
+
 int pmudbg_reply_cpu(struct sk_buff *skb, unsigned int cpu)
 {
 	struct pmudbg_snapshot *snap = pmudbg_snapshot_take(cpu);
@@ -158,9 +165,7 @@ int pmudbg_reply_cpu(struct sk_buff *skb, unsigned int cpu)
 	if (IS_ERR(snap))
 		return PTR_ERR(snap);
 
-	err = put_hardware(skb, cpu, &snap->pmu, &snap->regs);
-	if (!err)
-		err = put_owners(skb, &snap->owners);
+	err = pmudbg_put_snapshot(skb, cpu, snap);
 	kfree(snap);
 	return err;
 }
@@ -184,10 +189,9 @@ static int put_branch(struct sk_buff *skb, const struct pmudbg_lbr *lbr,
 	return 0;
 }
 
-static int put_lbr(struct sk_buff *skb, unsigned int cpu, const struct pmudbg_lbr *lbr)
+int pmudbg_put_branches(struct sk_buff *skb, const struct pmudbg_lbr *lbr)
 {
-	if (put_hardware(skb, cpu, &lbr->pmu, &lbr->regs) ||
-	    nla_put_u32(skb, PMUDBG_A_LBR_STATE, lbr->state))
+	if (nla_put_u32(skb, PMUDBG_A_LBR_STATE, lbr->state))
 		return -EMSGSIZE;
 	if (lbr->pid && nla_put_u32(skb, PMUDBG_A_LBR_PID, lbr->pid))
 		return -EMSGSIZE;
@@ -205,7 +209,9 @@ int pmudbg_reply_lbr(struct sk_buff *skb, unsigned int cpu, u64 filter)
 	if (IS_ERR(lbr))
 		return PTR_ERR(lbr);
 
-	err = put_lbr(skb, cpu, lbr);
+	err = put_hardware(skb, cpu, &lbr->pmu, &lbr->regs);
+	if (!err)
+		err = pmudbg_put_branches(skb, lbr);
 	kfree(lbr);
 	return err;
 }

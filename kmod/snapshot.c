@@ -4,15 +4,19 @@
 
 #include "kmod/snapshot.h"
 
-static void capture(void *arg)
+void pmudbg_snapshot_capture(struct pmudbg_snapshot *snap)
 {
 	const struct pmudbg_pmu *pmu = pmudbg_pmu(smp_processor_id());
-	struct pmudbg_snapshot *snap = arg;
 
 	snap->pmu = pmu->info;
 	pmudbg_find_owners(&snap->owners, snap->ns);
 	pmudbg_print_debug(pmu, &snap->regs);
 	pmudbg_check_owners_counts(&snap->owners);
+}
+
+static void capture(void *snap)
+{
+	pmudbg_snapshot_capture(snap);
 }
 
 struct pmudbg_snapshot *pmudbg_snapshot_take(unsigned int cpu)

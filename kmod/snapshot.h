@@ -13,6 +13,8 @@ struct pmudbg_snapshot {
 	struct pmudbg_owners owners;
 };
 
+/* Takes this CPU into @snap, of which only ns is set. Interrupts are off. Safe in an NMI. */
+void pmudbg_snapshot_capture(struct pmudbg_snapshot *snap);
 /* The caller frees it with kfree(). ERR_PTR(-ENXIO) if @cpu is not online. */
 struct pmudbg_snapshot *pmudbg_snapshot_take(unsigned int cpu);
 

@@ -139,25 +139,6 @@ uncount:
 	return ERR_PTR(err);
 }
 
-int pmudbg_reply(struct genl_info *info, size_t size, int (*fill)(struct sk_buff *skb, void *arg),
-		 void *arg)
-{
-	struct sk_buff *skb = genlmsg_new(size, GFP_KERNEL);
-	void *header;
-	int err;
-
-	if (!skb)
-		return -ENOMEM;
-	header = genlmsg_put_reply(skb, info, &pmudbg_family, 0, info->genlhdr->cmd);
-	err = header ? fill(skb, arg) : -EMSGSIZE;
-	if (err) {
-		nlmsg_free(skb);
-		return err;
-	}
-	genlmsg_end(skb, header);
-	return genlmsg_reply(skb, info);
-}
-
 static int put_fd(struct sk_buff *skb, void *fd)
 {
 	return nla_put_u32(skb, PMUDBG_A_SESSION_FD, *(int *)fd);

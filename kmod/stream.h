@@ -56,10 +56,6 @@ struct file *pmudbg_stream_file(struct genl_info *info);
 /* The possible CPUs in the request's PMUDBG_A_CPU_MASK, or all of them. There must be one. */
 int pmudbg_get_cpus(struct cpumask *cpus, struct genl_info *info);
 
-/* Answers @info with a message of at most @size bytes, which @fill fills in. */
-int pmudbg_reply(struct genl_info *info, size_t size, int (*fill)(struct sk_buff *skb, void *arg),
-		 void *arg);
-
 /* For @put_status. */
 static inline int pmudbg_put_count(struct sk_buff *skb, int type, u64 count)
 {

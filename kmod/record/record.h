@@ -3,10 +3,8 @@
 #ifndef PMUDBG_RECORD_H
 #define PMUDBG_RECORD_H
 
-#include "kmod/stream.h"
-
-#define pmudbg_record_session_policy	pmudbg_stream_policy
-#define pmudbg_record_status_doit	pmudbg_stream_status_doit
+#include <linux/pmudbg.h>
+#include <net/genetlink.h>
 
 extern const struct nla_policy pmudbg_record_start_policy[PMUDBG_A_BUFFER_PAGES + 1];
 extern const struct nla_policy pmudbg_cgroup_policy[PMUDBG_A_CGROUP_PATH + 1];

@@ -43,6 +43,13 @@ struct nlmsghdr *genl_begin_valid(struct genl_client *client, u8 command, u16 fl
 	case PMUDBG_CMD_CGROUP_GET:
 		mnl_attr_put_strz(message, PMUDBG_A_CGROUP_PATH, "/");
 		break;
+	case PMUDBG_CMD_TRACE_START:
+	case PMUDBG_CMD_CATCH_START:
+		break;
+	case PMUDBG_CMD_INCIDENT_GET:
+	case PMUDBG_CMD_INCIDENT_DEL:
+		mnl_attr_put_u64(message, PMUDBG_A_INCIDENT_ID, 1);
+		break;
 	default:
 		mnl_attr_put_u32(message, PMUDBG_A_SESSION_FD, session);
 	}

@@ -91,6 +91,14 @@ definitions:
     name: op
     doc: Comparisons are unsigned. A cgroup takes eq, ne and under, which is only for it.
     entries: [eq, ne, gt, ge, lt, le, and, under]
+  -
+    name: trace-flags
+    type: flags
+    entries: [perf]
+  -
+    name: trigger
+    type: enum
+    entries: [stuck-pmi, unknown-nmi, foreign-write]
 
 attribute-sets:
   -
@@ -426,6 +434,28 @@ attribute-sets:
         name: branches
         type: u64
         doc: The branch records that perf gave, before the branch filter.
+      -
+        name: unseen
+        type: u64
+        doc: A trace's changes with no write seen. They are no part of seen.
+  -
+    name: trigger
+    attributes:
+      -
+        name: pad
+        type: pad
+      -
+        name: kind
+        type: u32
+        enum: trigger
+      -
+        name: time
+        type: u64
+        doc: CLOCK_MONOTONIC, in nanoseconds.
+      -
+        name: real-time
+        type: u64
+        doc: CLOCK_REALTIME, in nanoseconds.
   -
     name: pmudbg
     attributes:
@@ -519,7 +549,7 @@ attribute-sets:
       -
         name: buffer-pages
         type: u32
-        doc: For each CPU. The default is 128.
+        doc: For each CPU. The default is 128 for sampling, and 256 for a trace.
         checks:
           min: 1
           max: 16384
@@ -553,6 +583,32 @@ attribute-sets:
         name: event-total
         type: u32
         doc: Above the number of events sent if the list is cut.
+      -
+        name: msr
+        type: u32
+        doc: A register to trace, with its aliases. The default is all.
+        multi-attr: true
+      -
+        name: trace-flags
+        type: u32
+        enum: trace-flags
+      -
+        name: triggers
+        type: u32
+        enum: trigger
+        enum-as-flags: true
+      -
+        name: incident-id
+        type: u64
+      -
+        name: trigger
+        type: nest
+        nested-attributes: trigger
+      -
+        name: write
+        type: binary
+        doc: A struct pmudbg_write with its stack. Oldest first.
+        multi-attr: true
 
 operations:
   list:
@@ -630,3 +686,42 @@ operations:
           attributes: [cpu-mask, pid, event-limit]
         reply:
           attributes: [owner, event, event-total]
+    -
+      name: trace-start
+      doc: |
+        Starts a session whose records are struct pmudbg_write. record-get and
+        record-stop take it too, and each first looks for unseen changes.
+      attribute-set: pmudbg
+      do:
+        request:
+          attributes: [cpu-mask, buffer-pages, msr, trace-flags]
+        reply:
+          attributes: [session-fd]
+    -
+      name: catch-start
+      doc: Starts a session that keeps incidents, and gives a struct pmudbg_notice for each.
+      attribute-set: pmudbg
+      do:
+        request:
+          attributes: [cpu-mask, triggers]
+        reply:
+          attributes: [session-fd]
+    -
+      name: incident-get
+      doc: |
+        The oldest waiting incident whose id is at least the one given, if there
+        is one. Without session-fd, those of the module's parameter are meant.
+      attribute-set: pmudbg
+      do:
+        request:
+          attributes: [session-fd, incident-id]
+        reply:
+          attributes: [triggers, status, incident-id, trigger, cpu, pmu, register, owners-known,
+                       owner, rotating, lbr-state, lbr-pid, branch, write]
+    -
+      name: incident-del
+      doc: Makes room for another incident. One that is gone already is no error.
+      attribute-set: pmudbg
+      do:
+        request:
+          attributes: [session-fd, incident-id]

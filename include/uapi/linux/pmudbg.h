@@ -33,6 +33,22 @@
  *		could be in the way of those asked for are sent too.
  *	reply:	A_OWNER and A_EVENT, for each event in the order of their ids.
  *		The last reply has A_EVENT_TOTAL alone.
+ *
+ * PMUDBG_CMD_TRACE_START: a session whose records are struct pmudbg_write.
+ *	do:	A_CPU_MASK, A_MSR..., A_TRACE_FLAGS and A_BUFFER_PAGES, all optional
+ *	reply:	A_SESSION_FD, which RECORD_GET and RECORD_STOP take too
+ *
+ * PMUDBG_CMD_CATCH_START: a session whose records are struct pmudbg_notice.
+ *	do:	A_CPU_MASK and A_TRIGGERS, both optional
+ *	reply:	A_SESSION_FD
+ *
+ * PMUDBG_CMD_INCIDENT_GET: the oldest waiting incident whose id is at least the one given.
+ *	do:	A_INCIDENT_ID, optional; A_SESSION_FD, or else the module's parameter is meant
+ *	reply:	A_TRIGGERS that are armed, and A_STATUS if any ever were. If there is an
+ *		incident: A_INCIDENT_ID, A_TRIGGER, all of CPU_GET's and LBR_GET's, A_WRITE...
+ *
+ * PMUDBG_CMD_INCIDENT_DEL: makes room for another incident. One that is gone is no error.
+ *	do:	A_INCIDENT_ID, and A_SESSION_FD as above
  */
 enum {
 	PMUDBG_CMD_CPU_GET = 1,
@@ -42,6 +58,10 @@ enum {
 	PMUDBG_CMD_RECORD_STOP,
 	PMUDBG_CMD_CGROUP_GET,
 	PMUDBG_CMD_EVENT_GET,
+	PMUDBG_CMD_TRACE_START,
+	PMUDBG_CMD_CATCH_START,
+	PMUDBG_CMD_INCIDENT_GET,
+	PMUDBG_CMD_INCIDENT_DEL,
 
 	__PMUDBG_CMD_MAX,
 	PMUDBG_CMD_MAX = __PMUDBG_CMD_MAX - 1
@@ -76,6 +96,12 @@ enum {
 	PMUDBG_A_EVENT,			/* nest of PMUDBG_A_EVENT_* */
 	PMUDBG_A_EVENT_LIMIT,		/* u32: lowers PMUDBG_MAX_EVENTS */
 	PMUDBG_A_EVENT_TOTAL,		/* u32: above the number sent if the list is cut */
+	PMUDBG_A_MSR,			/* u32, repeated: a register to trace, with its aliases */
+	PMUDBG_A_TRACE_FLAGS,		/* u32: enum pmudbg_trace_flags */
+	PMUDBG_A_TRIGGERS,		/* u32: a bit for each enum pmudbg_trigger */
+	PMUDBG_A_INCIDENT_ID,		/* u64 */
+	PMUDBG_A_TRIGGER,		/* nest of PMUDBG_A_TRIGGER_* */
+	PMUDBG_A_WRITE,			/* binary: struct pmudbg_write, repeated, oldest first */
 
 	__PMUDBG_A_MAX,
 	PMUDBG_A_MAX = __PMUDBG_A_MAX - 1
@@ -449,6 +475,7 @@ enum {
 	PMUDBG_A_STATUS_CPUS_JOINED,	/* binary: came online and were sampled */
 	PMUDBG_A_STATUS_CPUS_FAILED,	/* binary: could not join, or fell into error */
 	PMUDBG_A_STATUS_BRANCHES,	/* u64: records that perf gave, before the branch filter */
+	PMUDBG_A_STATUS_UNSEEN,		/* u64: changes with no write seen; no part of the sum */
 
 	__PMUDBG_A_STATUS_MAX,
 	PMUDBG_A_STATUS_MAX = __PMUDBG_A_STATUS_MAX - 1
@@ -490,6 +517,114 @@ struct pmudbg_sample {
 	__u64 addr;
 	__u64 period;
 	char comm[16];
+};
+
+/* Limits of trace and catch. */
+#define PMUDBG_MAX_TRACED_MSRS		256
+#define PMUDBG_MAX_STACK_SIZE		1024
+#define PMUDBG_MAX_INCIDENTS		16
+#define PMUDBG_MAX_INCIDENT_SIZE	32768
+
+enum pmudbg_trace_flags {
+	PMUDBG_TRACE_F_PERF	= 1 << 0,	/* keep perf's own writes too */
+};
+
+/* A trace's clauses, in the order of its PMUDBG_A_STATUS_DROPPED. */
+enum pmudbg_trace_filter {
+	PMUDBG_TRACE_FILTER_REGISTER,
+	PMUDBG_TRACE_FILTER_CPU,
+	PMUDBG_TRACE_FILTER_PERF,
+
+	__PMUDBG_TRACE_FILTER_MAX
+};
+
+enum pmudbg_source {
+	PMUDBG_SOURCE_KERNEL,		/* built-in code that is none of the next three */
+	PMUDBG_SOURCE_PERF,
+	PMUDBG_SOURCE_KVM,		/* also perf, when KVM asks it for a guest's counter */
+	PMUDBG_SOURCE_MSR_DEVICE,
+	PMUDBG_SOURCE_MODULE,
+	PMUDBG_SOURCE_UNSEEN,		/* no write: the register was found changed */
+};
+
+enum pmudbg_write_flags {
+	PMUDBG_WRITE_F_FAILED		= 1 << 0,
+	PMUDBG_WRITE_F_PREVIOUS		= 1 << 1,	/* previous is valid */
+	PMUDBG_WRITE_F_HELD		= 1 << 2,	/* held is valid */
+	PMUDBG_WRITE_F_HIDDEN		= 1 << 3,	/* kptr_restrict hides the value */
+	PMUDBG_WRITE_F_INTERRUPT	= 1 << 4,	/* no task is known to have asked */
+	PMUDBG_WRITE_F_REMOTE		= 1 << 5,	/* task and stack are another CPU's */
+};
+
+/**
+ * struct pmudbg_write - one write to a PMU register
+ * @size: in bytes, with the stack; a multiple of 8
+ * @source: enum pmudbg_source
+ * @flags: enum pmudbg_write_flags
+ * @cpu: whose register it is
+ * @pid: the process that asked, as in struct pmudbg_sample
+ * @tid: its thread
+ * @time: CLOCK_MONOTONIC, in nanoseconds
+ * @value: what was written; for PMUDBG_SOURCE_UNSEEN, what was found
+ * @previous: what a control register was last known to hold
+ * @held: what it read back, if that is not @value
+ * @since: for PMUDBG_SOURCE_UNSEEN, the last time that it held @previous
+ * @msr: the address that was written
+ * @stack_offset: where the stack begins. More members may be added before it.
+ * @stack_size: its bytes: strings such as "msr_write+0x9c/0x140 [msr]", innermost
+ *	first, each ending in a NUL
+ * @comm: the thread's name, ending in a NUL
+ */
+struct pmudbg_write {
+	__u16 size;
+	__u8 source;
+	__u8 flags;
+	__u32 cpu;
+	__u32 pid;
+	__u32 tid;
+	__u64 time;
+	__u64 value;
+	__u64 previous;
+	__u64 held;
+	__u64 since;
+	__u32 msr;
+	__u16 stack_offset;
+	__u16 stack_size;
+	char comm[16];
+};
+
+enum pmudbg_trigger {
+	PMUDBG_TRIGGER_STUCK_PMI,
+	PMUDBG_TRIGGER_UNKNOWN_NMI,
+	PMUDBG_TRIGGER_FOREIGN_WRITE,
+
+	__PMUDBG_TRIGGER_MAX
+};
+
+enum {
+	PMUDBG_A_TRIGGER_PAD = 1,
+	PMUDBG_A_TRIGGER_KIND,		/* u32: enum pmudbg_trigger */
+	PMUDBG_A_TRIGGER_TIME,		/* u64: CLOCK_MONOTONIC, in nanoseconds */
+	PMUDBG_A_TRIGGER_REAL_TIME,	/* u64: CLOCK_REALTIME, likewise */
+
+	__PMUDBG_A_TRIGGER_MAX,
+	PMUDBG_A_TRIGGER_MAX = __PMUDBG_A_TRIGGER_MAX - 1
+};
+
+/**
+ * struct pmudbg_notice - says that an incident is waiting for PMUDBG_CMD_INCIDENT_GET
+ * @size: in bytes, a multiple of 8
+ * @trigger: enum pmudbg_trigger
+ * @cpu: where it happened
+ * @id: the incident's
+ * @time: of the notice: CLOCK_MONOTONIC, in nanoseconds
+ */
+struct pmudbg_notice {
+	__u16 size;
+	__u16 trigger;
+	__u32 cpu;
+	__u64 id;
+	__u64 time;
 };
 
 #endif /* _UAPI_LINUX_PMUDBG_H */

@@ -1,0 +1,412 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The write_msr tracepoint fires after the write, so the value before it comes from
+ * a shadow of each control register. The same shadow betrays a change that did not
+ * pass the tracepoint. Reads fire another tracepoint, so ours never lead back here.
+ */
+#include <linux/delay.h>
+#include <linux/pid_namespace.h>
+#include <linux/slab.h>
+#include <linux/timekeeping.h>
+#include <linux/tracepoint.h>
+
+#include "kmod/compat.h"
+#include "kmod/pmu.h"
+#include "kmod/trace/watch.h"
+#include "lib/msr-table.h"
+
+#include <asm/msr-trace.h>
+
+/* Every PMU register lies in one of three windows of this size. */
+#define WINDOW		0x2000
+#define AMD_WINDOW	0xc0000000
+#define K7_WINDOW	0xc0010000
+
+/* What a write to an MSR means to a watch. */
+enum {
+	IGNORED,
+	FILTERED,
+	WATCHED,
+	SHADOWED,	/* and up: watched, with the shadow at that distance from this */
+};
+
+#define MAX_SHADOWS	(U8_MAX + 1 - SHADOWED)
+
+struct shadow {
+	u64 value;
+	u64 time;	/* when it was last known to hold that */
+	u32 msr;	/* 0 while the value is unknown */
+	bool suspect;	/* the last check found another value */
+};
+
+struct watch_cpu {
+	bool surveyed;
+	struct shadow shadows[MAX_SHADOWS];
+	/* One for an NMI, and one for what it interrupts. */
+	struct {
+		bool busy;
+		struct pmudbg_full_write full;
+	} scratch[2];
+};
+
+struct pmudbg_watch {
+	u8 meaning[3 * WINDOW];
+	struct pmudbg_watch_counts __percpu *counts;
+	struct cpumask cpus;
+	enum pmudbg_perf_writes perf;
+	struct pid_namespace *ns;
+	bool (*deliver)(void *data, struct pmudbg_full_write *full);
+	void *data;
+	struct pmudbg_writers *writers;
+	u64 steady[MAX_SHADOWS];
+	unsigned int shadow_count;
+
+	struct mutex check_lock;	/* covers the next three */
+	bool stopped, suspicious;
+	struct pmudbg_regs survey;
+
+	struct watch_cpu cpu[];
+};
+
+/* MSR 0 is not the PMU's, and stands for all that lie outside the windows. */
+static __always_inline unsigned int msr_index(u32 msr)
+{
+	if (msr < WINDOW)
+		return msr;
+	if (msr - AMD_WINDOW < WINDOW)
+		return msr - AMD_WINDOW + WINDOW;
+	if (msr - K7_WINDOW < WINDOW)
+		return msr - K7_WINDOW + 2 * WINDOW;
+	return 0;
+}
+
+/* Interrupts are off. NULL in an exception that has interrupted an NMI's write. */
+static struct pmudbg_full_write *get_scratch(struct watch_cpu *cpu)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(cpu->scratch); i++) {
+		if (READ_ONCE(cpu->scratch[i].busy))
+			continue;
+		WRITE_ONCE(cpu->scratch[i].busy, true);
+		barrier();
+		return &cpu->scratch[i].full;
+	}
+	return NULL;
+}
+
+static void put_scratch(struct watch_cpu *cpu, struct pmudbg_full_write *full)
+{
+	barrier();
+	WRITE_ONCE(cpu->scratch[full != &cpu->scratch[0].full].busy, false);
+}
+
+static void set_shadow(struct shadow *shadow, u32 msr, u64 value)
+{
+	shadow->value = value;
+	shadow->time = ktime_get_mono_fast_ns();
+	shadow->suspect = false;
+	shadow->msr = msr;
+}
+
+/* The register is read back, since hardware and hypervisors drop bits without a fault. */
+static void follow_write(struct shadow *shadow, u64 steady, struct pmudbg_write *write)
+{
+	u64 held;
+
+	if (shadow->msr) {
+		write->previous = shadow->value;
+		write->flags |= PMUDBG_WRITE_F_PREVIOUS;
+	}
+	if (write->flags & PMUDBG_WRITE_F_FAILED)
+		return;
+	/* The tracepoint does not know when a write that nobody checks has faulted. */
+	if (rdmsrq_safe(write->msr, &held)) {
+		write->flags |= PMUDBG_WRITE_F_FAILED;
+		return;
+	}
+	if ((held ^ write->value) & steady) {
+		write->held = held;
+		write->flags |= PMUDBG_WRITE_F_HELD;
+	}
+	set_shadow(shadow, write->msr, held);
+}
+
+static noinline void take_write(struct pmudbg_watch *watch, u32 msr, u64 value, bool failed,
+				unsigned int meaning)
+{
+	struct pmudbg_full_write *full;
+	struct watch_cpu *cpu;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (!cpumask_test_cpu(smp_processor_id(), &watch->cpus)) {
+		this_cpu_inc(watch->counts->dropped[PMUDBG_TRACE_FILTER_CPU]);
+		goto restore;
+	}
+	cpu = &watch->cpu[smp_processor_id()];
+	full = get_scratch(cpu);
+	if (!full) {
+		this_cpu_inc(watch->counts->lost);
+		goto restore;
+	}
+
+	full->write = (struct pmudbg_write){
+		.cpu = smp_processor_id(), .msr = msr, .value = value,
+		.flags = failed ? PMUDBG_WRITE_F_FAILED : 0,
+	};
+	if (meaning >= SHADOWED)
+		follow_write(&cpu->shadows[meaning - SHADOWED], watch->steady[meaning - SHADOWED],
+			     &full->write);
+	pmudbg_find_writer(watch->writers, full, watch->perf == PMUDBG_PERF_WHOLE);
+
+	if (full->write.source == PMUDBG_SOURCE_PERF && watch->perf == PMUDBG_PERF_HIDDEN)
+		this_cpu_inc(watch->counts->dropped[PMUDBG_TRACE_FILTER_PERF]);
+	else if (watch->deliver(watch->data, full))
+		this_cpu_inc(watch->counts->kept);
+	else
+		this_cpu_inc(watch->counts->lost);
+	put_scratch(cpu, full);
+restore:
+	local_irq_restore(flags);
+}
+
+/* Every timer and IPI comes through here. */
+static void on_write(void *data, unsigned int msr, u64 value, int failed)
+{
+	struct pmudbg_watch *watch = data;
+	unsigned int meaning = watch->meaning[msr_index(msr)];
+
+	if (likely(meaning == IGNORED))
+		return;
+	if (meaning == FILTERED)
+		this_cpu_inc(watch->counts->dropped[PMUDBG_TRACE_FILTER_REGISTER]);
+	else
+		take_write(watch, msr, value, failed, meaning);
+}
+
+static bool is_watched(void *data, unsigned int cpu, u32 msr)
+{
+	struct pmudbg_watch *watch = data;
+
+	return watch->meaning[msr_index(msr)] >= WATCHED && cpumask_test_cpu(cpu, &watch->cpus);
+}
+
+/* Only the registers that a dump would read are safe to read before any write to them. */
+static void survey(struct pmudbg_watch *watch, struct watch_cpu *cpu)
+{
+	struct pmudbg_regs *regs = &watch->survey;
+
+	regs->count = 0;
+	pmudbg_print_debug(pmudbg_pmu(smp_processor_id()), regs);
+	for (const struct pmudbg_reg *reg = regs->reg; reg < regs->reg + regs->count; reg++) {
+		unsigned int meaning = watch->meaning[msr_index(reg->msr)];
+
+		if (meaning >= SHADOWED && !reg->faulted && !cpu->shadows[meaning - SHADOWED].msr)
+			set_shadow(&cpu->shadows[meaning - SHADOWED], reg->msr, reg->value);
+	}
+	cpu->surveyed = true;
+}
+
+static void deliver_unseen(struct pmudbg_watch *watch, struct watch_cpu *cpu,
+			   struct shadow *shadow, u64 value)
+{
+	struct pmudbg_full_write *full = get_scratch(cpu);
+
+	if (!full)
+		return;
+	full->write = (struct pmudbg_write){
+		.size = sizeof(full->write), .source = PMUDBG_SOURCE_UNSEEN,
+		.flags = PMUDBG_WRITE_F_PREVIOUS, .cpu = smp_processor_id(), .msr = shadow->msr,
+		.value = value, .previous = shadow->value, .since = shadow->time,
+		.stack_offset = sizeof(full->write),
+	};
+	set_shadow(shadow, shadow->msr, value);
+	this_cpu_inc(watch->counts->unseen);
+	watch->deliver(watch->data, full);
+	put_scratch(cpu, full);
+}
+
+/* A check may come between a write and its tracepoint, so it takes two to be sure. */
+static void check_cpu(void *data)
+{
+	struct pmudbg_watch *watch = data;
+	struct watch_cpu *cpu = &watch->cpu[smp_processor_id()];
+	u64 now = ktime_get_mono_fast_ns();
+
+	if (!cpu->surveyed) {
+		survey(watch, cpu);
+		return;
+	}
+
+	for (unsigned int i = 0; i < watch->shadow_count; i++) {
+		struct shadow *shadow = &cpu->shadows[i];
+		u64 value;
+
+		if (!shadow->msr || rdmsrq_safe(shadow->msr, &value))
+			continue;
+		if (!((value ^ READ_ONCE(shadow->value)) & watch->steady[i])) {
+			shadow->time = now;
+			shadow->suspect = false;
+		} else if (READ_ONCE(shadow->suspect)) {
+			deliver_unseen(watch, cpu, shadow, value);
+		} else {
+			shadow->suspect = true;
+			watch->suspicious = true;
+		}
+	}
+}
+
+static void check_cpus(struct pmudbg_watch *watch)
+{
+	unsigned int cpu;
+
+	watch->suspicious = false;
+	for_each_cpu_and(cpu, &watch->cpus, cpu_online_mask)
+		pmudbg_run_on_cpu(cpu, check_cpu, watch);
+}
+
+void pmudbg_watch_check(struct pmudbg_watch *watch)
+{
+	mutex_lock(&watch->check_lock);
+	if (watch->stopped)
+		goto unlock;
+	check_cpus(watch);
+	if (watch->suspicious) {
+		/* Long enough for a writer that was preempted to go on. */
+		msleep(20);
+		check_cpus(watch);
+	}
+unlock:
+	mutex_unlock(&watch->check_lock);
+}
+
+static bool is_requested(const struct pmudbg_watch_request *request, u32 msr)
+{
+	for (unsigned int i = 0; i < request->msr_count; i++)
+		if (pmudbg_msr_same(request->msrs[i], msr))
+			return true;
+	return !request->msr_count;
+}
+
+/* Aliases share a shadow. @shadowed has the register of each so far. */
+static u8 find_shadow(struct pmudbg_watch *watch, u32 shadowed[MAX_SHADOWS], u32 msr, u64 steady)
+{
+	unsigned int i = 0;
+
+	if (!steady)
+		return WATCHED;
+	/* Only selectors are both steady and aliased. */
+	if (pmudbg_msr_role(msr, &i) == PMUDBG_ROLE_SELECTOR) {
+		for (i = 0; i < watch->shadow_count; i++)
+			if (pmudbg_msr_same(shadowed[i], msr))
+				return SHADOWED + i;
+	}
+	if (WARN_ON_ONCE(watch->shadow_count == MAX_SHADOWS))
+		return WATCHED;
+
+	shadowed[watch->shadow_count] = msr;
+	watch->steady[watch->shadow_count] = steady;
+	return SHADOWED + watch->shadow_count++;
+}
+
+static int choose_registers(struct pmudbg_watch *watch, const struct pmudbg_watch_request *request)
+{
+	u32 *shadowed = kcalloc(MAX_SHADOWS, sizeof(*shadowed), GFP_KERNEL);
+
+	if (!shadowed)
+		return -ENOMEM;
+
+	for (const struct pmudbg_msr_range *range = pmudbg_msr_ranges; range->count; range++) {
+		for (unsigned int i = 0; i < range->count; i++) {
+			u32 msr = range->first + i * range->stride;
+			u8 meaning = FILTERED;
+
+			if (WARN_ON_ONCE(!msr_index(msr)))
+				continue;
+			if (is_requested(request, msr))
+				meaning = find_shadow(watch, shadowed, msr, range->steady);
+			watch->meaning[msr_index(msr)] = meaning;
+		}
+	}
+	kfree(shadowed);
+	return 0;
+}
+
+struct pmudbg_watch *pmudbg_watch_start(const struct pmudbg_watch_request *request)
+{
+	struct pmudbg_watch *watch;
+	int err = -ENOMEM;
+
+	if (!IS_ENABLED(CONFIG_TRACEPOINTS) || !IS_ENABLED(CONFIG_KALLSYMS))
+		return ERR_PTR(-EOPNOTSUPP);
+	watch = kvzalloc(struct_size(watch, cpu, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
+	if (!watch)
+		return ERR_PTR(-ENOMEM);
+
+	cpumask_copy(&watch->cpus, request->cpus);
+	watch->perf = request->perf;
+	watch->ns = get_pid_ns(request->ns);
+	watch->deliver = request->deliver;
+	watch->data = request->data;
+	mutex_init(&watch->check_lock);
+
+	watch->counts = alloc_percpu(struct pmudbg_watch_counts);
+	if (!watch->counts || choose_registers(watch, request))
+		goto free;
+	watch->writers = pmudbg_writers_create(watch->ns, is_watched, watch);
+	if (!watch->writers)
+		goto free;
+	err = register_trace_write_msr(on_write, watch);
+	if (err)
+		goto destroy_writers;
+
+	pmudbg_watch_check(watch);
+	return watch;
+
+destroy_writers:
+	pmudbg_writers_destroy(watch->writers);
+free:
+	pmudbg_watch_free(watch);
+	return ERR_PTR(err);
+}
+
+void pmudbg_watch_stop(struct pmudbg_watch *watch)
+{
+	mutex_lock(&watch->check_lock);
+	watch->stopped = true;
+	mutex_unlock(&watch->check_lock);
+
+	unregister_trace_write_msr(on_write, watch);
+	tracepoint_synchronize_unregister();
+	pmudbg_writers_destroy(watch->writers);
+}
+
+void pmudbg_watch_free(struct pmudbg_watch *watch)
+{
+	free_percpu(watch->counts);
+	put_pid_ns(watch->ns);
+	kvfree(watch);
+}
+
+void pmudbg_watch_counts(const struct pmudbg_watch *watch, struct pmudbg_watch_counts *sum)
+{
+	unsigned int cpu;
+
+	*sum = (struct pmudbg_watch_counts){};
+	for_each_possible_cpu(cpu) {
+		const struct pmudbg_watch_counts *counts = per_cpu_ptr(watch->counts, cpu);
+
+		sum->kept += READ_ONCE(counts->kept);
+		sum->lost += READ_ONCE(counts->lost);
+		sum->unseen += READ_ONCE(counts->unseen);
+		for (size_t i = 0; i < ARRAY_SIZE(sum->dropped); i++)
+			sum->dropped[i] += READ_ONCE(counts->dropped[i]);
+	}
+}
+
+void pmudbg_hide_addresses(struct pmudbg_write *write)
+{
+	if (!write->value || !pmudbg_msr_range(write->msr)->address)
+		return;
+	write->value = 0;
+	write->flags |= PMUDBG_WRITE_F_HIDDEN;
+}

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Sees the kernel's writes to PMU registers, and the changes that no write explains. */
+#ifndef PMUDBG_TRACE_WATCH_H
+#define PMUDBG_TRACE_WATCH_H
+
+#include <linux/cpumask.h>
+
+#include "kmod/trace/writer.h"
+
+struct pmudbg_watch;
+
+enum pmudbg_perf_writes {
+	PMUDBG_PERF_HIDDEN,
+	PMUDBG_PERF_BRIEF,	/* with the innermost frames alone */
+	PMUDBG_PERF_WHOLE,
+};
+
+/**
+ * struct pmudbg_watch_request - what to watch
+ * @cpus: on which CPUs
+ * @msrs: which registers, with their aliases. They must be the PMU's.
+ * @msr_count: 0 for all
+ * @perf: what to do with perf's own writes
+ * @ns: in which pids are given
+ * @deliver: gets each write that passes, on its CPU, in any context and with interrupts
+ *	off. The write's time is the callee's to fill in. False if it had no room.
+ * @data: for @deliver
+ */
+struct pmudbg_watch_request {
+	const struct cpumask *cpus;
+	const u32 *msrs;
+	unsigned int msr_count;
+	enum pmudbg_perf_writes perf;
+	struct pid_namespace *ns;
+	bool (*deliver)(void *data, struct pmudbg_full_write *full);
+	void *data;
+};
+
+/* Each write adds to one of these. Changes with no write seen count as @unseen alone. */
+struct pmudbg_watch_counts {
+	u64 kept, lost;
+	u64 dropped[__PMUDBG_TRACE_FILTER_MAX];
+	u64 unseen;
+};
+
+/* Returns a running watch, or an ERR_PTR(). */
+struct pmudbg_watch *pmudbg_watch_start(const struct pmudbg_watch_request *request);
+/* Reads the registers, and delivers each that has changed with no write seen. */
+void pmudbg_watch_check(struct pmudbg_watch *watch);
+/* After this, nothing is hooked and nothing is delivered. Call it once. */
+void pmudbg_watch_stop(struct pmudbg_watch *watch);
+void pmudbg_watch_counts(const struct pmudbg_watch *watch, struct pmudbg_watch_counts *sum);
+void pmudbg_watch_free(struct pmudbg_watch *watch);
+
+/* Blanks the values of @write if they may be kernel addresses. */
+void pmudbg_hide_addresses(struct pmudbg_write *write);
+
+#endif /* PMUDBG_TRACE_WATCH_H */
