@@ -14,12 +14,15 @@ const struct finding_id finding_ids[] = {
 	{ "watchdog-counter",	"The NMI watchdog holds a counter." },
 	{ "counters-full",	"Every general counter is in use." },
 	{ "no-ring",		"A counter counts neither user nor kernel mode." },
+	{ "offcore-empty",	"An off-core event's register selects nothing." },
 
 	{ "overflow-inactive",	"A counter that is off has its overflow bit set." },
 	{ "overflow-unhandled",	"A counter has overflowed and was not reloaded." },
 	{ "period-too-small",	"A counter samples with a period below 32." },
 	{ "irq-loop-stuck",	"The overflow interrupt's handler gave up." },
 	{ "throttled",		"perf has stopped an event that interrupts too often." },
+	{ "pebs-buffer-full",	"The buffer of architectural PEBS stays full." },
+	{ "ibs-sampling",	"AMD's instruction-based sampling is on." },
 
 	{ "no-lbr",		"perf has no LBR to use." },
 	{ "lbr-frozen",		"The LBR stays frozen." },

@@ -202,6 +202,27 @@ static void explain_no_ring(struct finding *f, const struct look *look)
 
 const struct check no_ring = { .counter = has_no_ring, .explain = explain_no_ring };
 
+static bool has_empty_offcore(const struct look *look, const struct counter *c)
+{
+	return c->enabled && c->extra && !c->extra->faulted && !c->extra->value &&
+	       pmudbg_msr_is_offcore(c->extra->msr) && !look->cpu->in_handler;
+}
+
+static void explain_empty_offcore(struct finding *f, const struct look *look)
+{
+	say_counters(f, look, "counts nothing: its off-core register is 0,",
+		     "count nothing: their off-core registers are 0,");
+	say(f, "which selects no request and no response.");
+	cite_controls(f, look);
+	for_each_counter(c, look, f->mask)
+		cite_register(f, look->cpu, c->extra->msr);
+	cite_holders(f, look);
+	advise(f, "Use one of the event's full names from 'perf list', or add the term that the message shows, with a value. A raw event such as r01b7 leaves the register at 0.");
+}
+
+const struct check offcore_empty = { .counter = has_empty_offcore,
+				     .explain = explain_empty_offcore };
+
 static bool may_force_abort(const struct look *look)
 {
 	const struct pmudbg_pmu_info *pmu = &look->cpu->pmu;

@@ -43,10 +43,12 @@ void rules_apply_cpu(struct findings *findings, const struct look *look, const s
 
 /* rules-counter.c */
 extern const struct check foreign_counter, foreign_pebs, global_disabled, counter_disabled,
-	counters_frozen, no_ring, tsx_force_abort, watchdog_counter, counters_full;
+	counters_frozen, no_ring, offcore_empty, tsx_force_abort, watchdog_counter, counters_full;
 /* rules-overflow.c */
 extern const struct check overflow_inactive, overflow_unhandled, period_too_small, irq_loop_stuck,
 	throttled;
+/* rules-sampling.c */
+extern const struct check pebs_buffer_full, ibs_sampling;
 /* rules-hardware.c */
 extern const struct check no_pmu, unsupported_pmu, msr_fault, reserved_bits, no_lbr, lbr_frozen,
 	foreign_lbr;

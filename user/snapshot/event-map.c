@@ -22,6 +22,7 @@
 struct map_line {
 	char *pattern;		/* a regular expression for VENDOR-FAMILY-MODEL[-STEPPING] */
 	char *folder;
+	char *path;		/* of that folder, once it is needed */
 };
 
 static struct {
@@ -114,7 +115,7 @@ static void add_line(char *text)
 	}
 	*array_push(map.lines, map.nr_lines) = (struct map_line){
 		.pattern = xstrdup(words[0]),
-		.folder = xasprintf("%s/%s", map.root, words[2]),
+		.folder = xstrdup(words[2]),
 	};
 }
 
@@ -192,7 +193,7 @@ static void format_id(char id[ID_SIZE], const struct pmudbg_pmu_info *pmu, u32 n
 	snprintf(id, ID_SIZE, "%s-%u-%X-%X", pmu->vendor, pmu->family, number, pmu->stepping);
 }
 
-static const struct map_line *find_line(const struct pmudbg_pmu_info *pmu, u32 number)
+static struct map_line *find_line(const struct pmudbg_pmu_info *pmu, u32 number)
 {
 	char id[ID_SIZE];
 
@@ -215,9 +216,9 @@ static bool takes_whole_family(const struct map_line *line, const struct pmudbg_
  * perf gives all the rest of an AMD family to the newest generation that it
  * knows of. Such a line says nothing of a model, so there our own table decides.
  */
-static const struct map_line *choose_line(const struct pmudbg_pmu_info *pmu)
+static struct map_line *choose_line(const struct pmudbg_pmu_info *pmu)
 {
-	const struct map_line *line = find_line(pmu, pmu->model);
+	struct map_line *line = find_line(pmu, pmu->model);
 	const struct pmudbg_model *model = pmudbg_model(pmu);
 	struct pmudbg_pmu_info oldest = *pmu;
 
@@ -240,7 +241,7 @@ static const struct map_line *choose_line(const struct pmudbg_pmu_info *pmu)
 const char *event_map_folder(const struct pmudbg_pmu_info *pmu)
 {
 	static struct pmudbg_pmu_info last;
-	static const struct map_line *line;
+	static struct map_line *line;
 
 	if (!pmu->family || !event_map_root())
 		return NULL;
@@ -250,5 +251,10 @@ const char *event_map_folder(const struct pmudbg_pmu_info *pmu)
 		last = *pmu;
 		line = choose_line(pmu);
 	}
-	return line ? line->folder : NULL;
+	if (!line)
+		return NULL;
+
+	if (!line->path)
+		line->path = xasprintf("%s/%s", map.root, line->folder);
+	return line->path;
 }

@@ -1,0 +1,85 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Names from perf's event files: on each core type, beside the released names, and from bad files.
+. "$SELFTESTS/lib/tap.sh"
+
+# named MODEL REGISTER VALUE: sets $name.
+named() {
+	run pmudbg decode --json -m "$@"
+	name=$(json '[.cpus[0].counters[] | select(.terms) | .event][0]')
+}
+
+# names TITLE NAME MODEL REGISTER VALUE
+names() {
+	named "${@:3}"
+	is "$1" "$status $name" "0 $2"
+}
+
+export PMUDBG_EVENTS=$EVENT_FILES
+names "an E-core of Alder Lake" BR_INST_RETIRED.COND alderlake:atom 186 537ec4
+names "one encoding on a P-core" BR_MISP_RETIRED.COND_TAKEN_BWD pantherlake 186 5301c5
+names "and on an E-core" ICACHE.MISSES pantherlake:atom 186 530280
+names "which the P-core lacks" null pantherlake:core 186 530280
+names "the third core type" BR_INST_RETIRED.COND arrowlake-h:lowpower 186 537ec4
+names "the second unit mask" BR_INST_RETIRED.COND lunarlake 186 100005311c4
+names "AMD's high event bits" op_cache_hit_miss.miss zen6 c0010200 20053048f
+names "libpfm4's name stays" L2_RQSTS:ALL_DEMAND_MISS skylake 186 532724
+names "an architectural name stays" LLC_MISSES pantherlake 186 53412e
+run pmudbg decode -m skylake:atom 186 0
+like "a core type needs a hybrid" "$status $err" "^2 .*one type of core"
+
+# Files of our own, so that what is damaged is known.
+mkdir -p events/mine
+printf 'Family-model,Version,Filename,EventType\r\n\r\nGenuineIntel-6-(CC|D5),v1,mine,core\r\n' \
+	>events/mapfile.csv
+entry() {
+	printf '{"BriefDescription": "%s", "EventCode": "%s", "EventName": "%s", "UMask": "0x1"}' "$@"
+}
+echo "[$(entry '' 0x11 FIRST.ONE)]" >events/mine/cache.json
+good="[$(entry '' 0x33 OTHER.ONE), $(entry 'a {brace}' 0x22 SECOND.ONE)]"
+export PMUDBG_EVENTS=$PWD/events
+
+for form in "$good" $'\xef\xbb\xbf\r\n'"$good"$'\r\n' "${good//\": /\" : }" "${good//: /:}"; do
+	printf %s "$form" >events/mine/pipeline.json
+	named pantherlake 186 530122
+	is "valid JSON in any layout" "$name $err" "SECOND.ONE "
+done
+
+printf 'CPU#0: %s: %016x\n' '  gen-PMC0 ctrl' 0x530122 '  gen-PMC1 ctrl' 0x530111 \
+	'  gen-PMC2 ctrl' 0x530144 'fixed-PMC3 count' 0 >three.log
+damaged() {
+	run timeout 20 pmudbg decode --json -m pantherlake three.log
+	is "$1 costs only its names" "$status $(json '[.cpus[0].counters[:3][].event]')" \
+		'0 [null,"FIRST.ONE",null]'
+	is "and one notice" "$(grep -c mine/pipeline.json run.err) $(wc -l <run.err)" "1 1"
+}
+while IFS='|' read -r title text; do
+	printf %b "$text" >events/mine/pipeline.json
+	damaged "$title"
+done <<END
+an empty file|
+a cut file|${good%???}
+a web page|<html>Not found</html>
+a lost quote|${good/\"0x22/0x22}
+a bad number|${good/0x22/0x22z}
+a control character in a name|${good/SECOND/\\\\u001b}
+deep nesting|$(printf '[%.0s' {1..200})]
+END
+rm events/mine/pipeline.json
+mkfifo events/mine/pipeline.json
+damaged "a pipe"
+rm events/mine/pipeline.json
+
+printf 'GenuineIntel-6-(CC,v1,mine,core\nhalf a line\nGenuineIntel-6-CC,v1,mine,core\n' >events/mapfile.csv
+names "bad lines of the map cost only themselves" FIRST.ONE pantherlake 186 530111
+is "and one notice" "$(grep -c 'mapfile.csv is damaged' run.err)" 1
+
+echo 'AuthenticAMD-26-[[:xdigit:]]+,v1,mine,core' >events/mapfile.csv
+names "an old map's line for a family is for its first generation" FIRST.ONE zen5 c0010200 530111
+names "and not for the next" null zen6 c0010200 530111
+
+PMUDBG_EVENTS=$PWD named pantherlake 186 530111
+like "a folder with no map is reported" "$status $name $err" "^0 null .*PMUDBG_EVENTS.*mapfile.csv"
+PMUDBG_EVENTS='' named pantherlake 186 5301c5
+is "an empty variable means no files" "$name $err" "null "
+done_testing
