@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 // The model table and the search of event files, against all of Linux's own files.
 #include <glob.h>
-#include <strings.h>
 
+#include "core/util.h"
 #include "snapshot/event-files.h"
 #include "snapshot/event-map.h"
 #include "testlib.h"
