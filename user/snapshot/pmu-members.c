@@ -50,11 +50,9 @@ bool pmu_member_set(struct pmudbg_pmu_info *pmu, const struct pmu_member *member
 
 const char *core_type_name(const struct pmudbg_pmu_info *pmu)
 {
-	static const char *const names[PMUDBG_CLASSES] = {
-		[PMUDBG_CLASS_MAIN]	 = "P-core",
-		[PMUDBG_CLASS_ATOM]	 = "E-core",
-		[PMUDBG_CLASS_LOW_POWER] = "low-power E-core",
-	};
-
-	return pmu->flags & PMUDBG_PMU_F_HYBRID ? names[pmudbg_core_class(pmu)] : NULL;
+	if (!(pmu->flags & PMUDBG_PMU_F_HYBRID))
+		return NULL;
+	if (pmudbg_core_type(pmu) != PMUDBG_CORE_ATOM)
+		return "P-core";
+	return pmudbg_core_class(pmu) == PMUDBG_CLASS_LOW_POWER ? "low-power E-core" : "E-core";
 }
