@@ -471,8 +471,8 @@ static int on_cross_write(struct kprobe *kprobe, struct pt_regs *regs)
 	u32 msr = regs_get_kernel_argument(regs, 1);
 	u64 value = regs_get_kernel_argument(regs, 2);
 
-	/* A write on this CPU needs no note, but the task may yet move. */
-	if (cpu >= nr_cpu_ids || (cpu == smp_processor_id() && current->nr_cpus_allowed == 1) ||
+	/* If the task moves before it writes, that write shows no sender. */
+	if (cpu == smp_processor_id() || cpu >= nr_cpu_ids ||
 	    !writers->wanted(writers->data, cpu, msr))
 		return 0;
 	if (probe->halves)

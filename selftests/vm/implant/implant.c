@@ -101,6 +101,18 @@ static u64 *find_hooks(void)
 	errx(2, "this kernel's pv_ops is not as expected; it needs CONFIG_PARAVIRT_XXL");
 }
 
+/* The safe write has no stack frame yet when it runs "wrmsr; xor %eax, %eax". */
+static u64 find_after_fault(u64 function)
+{
+	static const char instructions[] = "\x0f\x30\x31\xc0";
+	const u8 *start = bytes_at(function);
+	const u8 *found = memmem(start, HOOK_SEARCHED, instructions, strlen(instructions));
+
+	if (!found)
+		errx(2, "this kernel's native_write_msr_safe() is not as expected");
+	return function + (found - start) + strlen(instructions);
+}
+
 /* Both forms of the entries run the same instructions, so only the version tells them apart. */
 static bool passes_whole_values(void)
 {
@@ -144,10 +156,10 @@ int main(int argc, char **argv)
 
 	read_description(model, stdin);
 	model->printk = exported("_printk");
-	model->trace_write_msr = exported("do_trace_write_msr");
 	model->whole_values = passes_whole_values();
 	base = find_padding(image.size);
 	hooks = find_hooks();
+	model->after_fault = find_after_fault(hooks[HOOK_WRITE_MSR_SAFE]);
 	for (int hook = 0; hook < HOOKS; hook++) {
 		model->native[hook] = hooks[hook];
 		hooks[hook] = base + header->hooks[hook];

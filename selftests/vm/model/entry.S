@@ -30,6 +30,12 @@ header:	/* struct image_header */
 	ENTRY tick
 	ENTRY step
 
+/* Enters the kernel's safe write as its fault handler would, with -EIO and the same arguments. */
+	.globl fail_write
+fail_write:
+	mov $-5, %eax
+	jmp *%rcx
+
 	.globl interrupt_return
 interrupt_return:
 	iretq

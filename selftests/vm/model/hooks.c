@@ -14,6 +14,9 @@
 
 struct model model;
 
+/* In entry.S. */
+__attribute__((visibility("hidden"))) int fail_write(u32 msr, u64 first, u32 second, u64 resume);
+
 struct cpu *this_cpu(void)
 {
 	u32 eax, ebx, ecx, edx;
@@ -99,13 +102,6 @@ static __attribute__((noinline)) enum outcome write_register(u32 msr, u64 first,
 	return access_register(msr, &value, true);
 }
 
-static void trace_failed_write(u32 msr, u64 value)
-{
-	void (*trace)(u32 msr, u64 value, int failed) = (void *)model.trace_write_msr;
-
-	trace(msr, value, -EIO);
-}
-
 /*
  * The emulator ignores writes to the model's registers. Ending in the kernel's own
  * function therefore only fires its tracepoint, on a stack with no frame of ours.
@@ -135,10 +131,8 @@ u64 hook_read_msr_safe(u32 msr, void *result)
 
 int hook_write_msr_safe(u32 msr, u64 first, u32 second)
 {
-	if (write_register(msr, first, second) == FAULTED) {
-		trace_failed_write(msr, written_value(first, second));
-		return -EIO;
-	}
+	if (write_register(msr, first, second) == FAULTED)
+		return fail_write(msr, first, second, model.after_fault);
 	return native(HOOK_WRITE_MSR_SAFE, hook_write_msr_safe)(msr, first, second);
 }
 

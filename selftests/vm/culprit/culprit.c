@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A driver that writes an MSR behind perf's back, for the tests of trace and catch.
+ * It does what "do" says as it loads, and whenever that parameter is written again.
+ */
+#include <linux/io.h>
+#include <linux/irq_work.h>
+#include <linux/module.h>
+#include <linux/smp.h>
+#include <linux/timekeeping.h>
+#include <linux/version.h>
+#include <asm/msr.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 16, 0)
+#define wrmsrq_safe		wrmsrl_safe
+#define wrmsrq_safe_on_cpu	wrmsrl_safe_on_cpu
+#endif
+
+/* The VM's watchdog, which QEMU answers with an NMI. This value lets it expire at once. */
+#define IB700_START	0x443
+#define IB700_NOW	15
+
+static unsigned int msr, cpu, count = 1;
+static unsigned long long value, nanoseconds;
+module_param(msr, uint, 0600);
+module_param(value, ullong, 0600);
+module_param(cpu, uint, 0600);
+module_param(count, uint, 0600);
+module_param(nanoseconds, ullong, 0400);
+
+enum action { NOTHING, HERE, REMOTE, INTERRUPT, NMI };
+static const char * const action_names[] = { "nothing", "here", "remote", "interrupt", "nmi" };
+static enum action first_action;
+static bool loaded;
+
+/* Each uses the result, so that its frame is not lost to a tail call. */
+static noinline void culprit_write(void)
+{
+	if (wrmsrq_safe(msr, value))
+		pr_debug("the write failed\n");
+}
+
+static noinline void culprit_ask(void)
+{
+	if (wrmsrq_safe_on_cpu(cpu, msr, value))
+		pr_debug("the remote write failed\n");
+}
+
+static void culprit_interrupt(struct irq_work *work)
+{
+	culprit_write();
+}
+
+static void act(enum action action)
+{
+	struct irq_work work = IRQ_WORK_INIT_HARD(culprit_interrupt);
+	u64 start = ktime_get_ns();
+
+	for (unsigned int i = 0; i < count; i++) {
+		switch (action) {
+		case HERE:
+			culprit_write();
+			break;
+		case REMOTE:
+			culprit_ask();
+			break;
+		case INTERRUPT:
+			irq_work_queue(&work);
+			irq_work_sync(&work);
+			break;
+		case NMI:
+			outb(IB700_NOW, IB700_START);
+			break;
+		case NOTHING:
+			break;
+		}
+		if (i % 64 == 63)
+			cond_resched();
+	}
+	nanoseconds = ktime_get_ns() - start;
+}
+
+static int set_action(const char *text, const struct kernel_param *param)
+{
+	int action = sysfs_match_string(action_names, text);
+
+	if (action < 0)
+		return action;
+	if (loaded)
+		act(action);
+	else
+		first_action = action;
+	return 0;
+}
+
+static const struct kernel_param_ops action_ops = { .set = set_action };
+module_param_cb(do, &action_ops, NULL, 0200);
+
+static int __init culprit_init(void)
+{
+	act(first_action);
+	loaded = true;
+	return 0;
+}
+
+static void __exit culprit_exit(void)
+{
+}
+
+module_init(culprit_init);
+module_exit(culprit_exit);
+
+MODULE_DESCRIPTION("Misuses the PMU, for pmudbg's tests");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0
+vm: $(KERNEL:%=$(BUILD)/culprit/%/culprit.ko)
+
+$(BUILD)/culprit/%/culprit.ko: $(PMUDBG_CACHE)/kernels/%/ready selftests/vm/culprit/Kbuild \
+		selftests/vm/culprit/culprit.c
+	@mkdir -p $(@D)
+	@ln -sf $(abspath $(filter selftests/%,$^)) $(@D)
+	$(MAKE) -s -C $(<D)/build M=$(abspath $(@D)) CONFIG_DEBUG_INFO_BTF_MODULES= \
+		PAHOLE=$(<D)/usr/bin/pahole modules
+	@touch $@
