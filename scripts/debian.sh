@@ -9,6 +9,10 @@ declare -A SUITE_OF_SERIES=([6.1]=bookworm [6.12]=trixie [7.3]=trixie-backports)
 
 # mirror LABEL: the address that this machine uses for that part of Debian's archive.
 mirror() {
+	if [ -n "${DEBIAN_MIRROR-}" ]; then
+		[ "$1" = Debian ] && echo "$DEBIAN_MIRROR"
+		return
+	fi
 	# shellcheck disable=SC2016
 	apt-get indextargets --format '$(REPO_URI)' "Label: $1" | awk 'NR == 1' | grep .
 }
@@ -19,7 +23,7 @@ sources() {
 	local key='[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
 
 	main=$(mirror Debian) ||
-		die "apt knows no Debian mirror. On Debian, run 'sudo apt-get update' first."
+		die "apt knows no Debian mirror. Run 'sudo apt-get update', or set DEBIAN_MIRROR."
 	[ "$1" != experimental ] || base=unstable
 	echo "deb $key $main $base main"
 	if [ "$1" != "$base" ]; then
