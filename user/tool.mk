@@ -6,10 +6,18 @@ TOOL_LIBS := -lmnl -ljson-c -ldw -lelf -lpfm -lzstd -liberty
 TOOL_SOURCES := $(sort $(wildcard lib/*.c user/*.c user/*/*.c))
 TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(BUILD)/tool/%.o)
 
+# Loading and relocating these would be two thirds of a dump. So where their archives are
+# installed they are linked in, at a fixed address, unless LINK=shared.
+ARCHIVES := json-c dw elf pfm zstd iberty z lzma bz2
+MISSING_ARCHIVES = $(filter-out /%,$(foreach lib,$(ARCHIVES),$(shell $(CC) -print-file-name=lib$(lib).a)))
+LINK ?= $(if $(MISSING_ARCHIVES),shared,static)
+LINK_shared := $(TOOL_LIBS)
+LINK_static := -no-pie $(ARCHIVES:%=-l:lib%.a) $(filter-out $(ARCHIVES:%=-l%),$(TOOL_LIBS))
+
 tool: user/pmudbg
 
 user/pmudbg: $(TOOL_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_$(LINK))
 
 $(BUILD)/tool/%.o: %.c
 	@mkdir -p $(@D)
