@@ -18,6 +18,7 @@
 #define CALL_LENGTH	5
 #define ENDBR_LENGTH	4
 #define PARANOID_LENGTH	3
+#define STUFFING_CALLS	16
 
 /* The records read so far, with the newest at top[0] and older ones after it. */
 struct stack {
@@ -225,6 +226,28 @@ static bool fold_trampoline(struct stack *stack)
 	return true;
 }
 
+/*
+ * When call depth tracking's count runs out, its return thunk jumps to a row of
+ * calls, each over one int3, that refill the CPU's return stack.
+ */
+static bool fold_stuffing(struct stack *stack)
+{
+	const struct pmudbg_branch *ret = stack->top, *jump = ret + STUFFING_CALLS + 1;
+
+	if (stack->depth < STUFFING_CALLS + 2 || ret->type != PMUDBG_BR_RET ||
+	    jump->type != PMUDBG_BR_COND || !pmudbg_is_kernel_address(ret->from) ||
+	    ret->from - ret[1].to > 2 * PROLOGUE_MAX)
+		return false;
+	for (const struct pmudbg_branch *call = ret + 1; call < jump; call++)
+		if (call->type != PMUDBG_BR_CALL || call->from != call[1].to ||
+		    call->to != call->from + CALL_LENGTH + 1)
+			return false;
+
+	merge(stack, STUFFING_CALLS + 2, jump->from, PMUDBG_BR_RET);
+	fold_entry(stack, false);
+	return true;
+}
+
 unsigned int pmudbg_thunks_fold(struct pmudbg_branch *branches, unsigned int count,
 				const struct pmudbg_thunk_text *text)
 {
@@ -235,7 +258,8 @@ unsigned int pmudbg_thunks_fold(struct pmudbg_branch *branches, unsigned int cou
 		stack.depth++;
 		/* Thunks nest: the kernel's retpolines return through its return thunk. */
 		while (stack.top->type == PMUDBG_BR_RET || stack.top->type == PMUDBG_BR_IND_JMP)
-			if (!fold_trampoline(&stack) && !fold_entry(&stack, false))
+			if (!fold_trampoline(&stack) && !fold_stuffing(&stack) &&
+			    !fold_entry(&stack, false))
 				break;
 	}
 	memmove(branches, stack.top, stack.depth * sizeof(*branches));

@@ -31,6 +31,7 @@ TEST(words_are_perfs_bits)
 	EXPECT_EQ(0x2402, filter(" COND, Call k\n"));
 	EXPECT_EQ(0x803, filter("stack"));
 	EXPECT_EQ(0xb, filter(""));
+	EXPECT_EQ(0x80009, filter("any,counter,u"));
 	EXPECT_EQ(0x10109, filter("in_tx,save_type,u"));
 	EXPECT_STREQ("any_ret,call_stack,u", pmudbg_filter_format(filter("u,stack,any_ret"), text));
 }
@@ -50,7 +51,7 @@ TEST(an_unknown_word_is_pointed_at)
 
 TEST(everything_fits_the_buffer_and_reads_back)
 {
-	EXPECT_EQ(0x7ffff, filter(pmudbg_filter_format(~0ULL, text)));
+	EXPECT_EQ(0xfffff, filter(pmudbg_filter_format(~0ULL, text)));
 	EXPECT_LT(strlen(pmudbg_filter_format_types(~0U, text)), sizeof(text));
 }
 
@@ -127,6 +128,13 @@ TEST(thunks_and_aborts_need_every_branch)
 		  pmudbg_filter_for_perf(PMUDBG_LBR_MAP_HSW, filter("abort_tx"), false));
 	EXPECT_EQ(filter("cond"),
 		  pmudbg_filter_for_perf(PMUDBG_LBR_MAP_AMD, filter("cond,no_tx"), false));
+}
+
+/* amd_brs_setup_filter() refuses every other word. */
+TEST(brs_is_asked_for_any)
+{
+	EXPECT_EQ(filter("any,u"),
+		  pmudbg_filter_for_perf(PMUDBG_LBR_MAP_NONE, filter("ind_jmp,u"), false));
 }
 
 TEST(registers_turn_back_into_words)

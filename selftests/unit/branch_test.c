@@ -46,6 +46,10 @@ static const struct record_case {
 	  GAINS(WRONG_TARGET) },
 	{ "a wrong target in vmlinux", KERNEL, KERNEL + 22, TEXT(CALL_16), IS(UNKNOWN),
 	  GAINS(WRONG_TARGET), .text_flags = PMUDBG_TEXT_PATCHED },
+	{ "a call in vmlinux that was moved to its function's padding", KERNEL, KERNEL + 12,
+	  TEXT(CALL_16), IS(CALL), .text_flags = PMUDBG_TEXT_PATCHED },
+	{ "an entry point after a ret", KERNEL, KERNEL + 99, TEXT("\xc3"), IS(IRQ),
+	  .text_flags = PMUDBG_TEXT_INTERRUPTED },
 	{ "a hidden target", USER, 0, TEXT(CALL_16), IS(CALL) },
 	{ "a hidden source", 0, USER, TEXT(CALL_16), IS(UNKNOWN) },
 

@@ -59,6 +59,26 @@ TEST(only_what_the_user_left_open_is_relaxed)
 	EXPECT_TRUE(event.flags & PMUDBG_RECORD_F_EXCLUDE_GUEST);
 	EXPECT_TRUE(event_relax(&event, -EINVAL));
 	EXPECT_FALSE(event.flags & PMUDBG_RECORD_F_EXCLUDE_GUEST);
+	EXPECT_TRUE(event_relax(&event, -EINVAL));
+	EXPECT_EQ(1U, event.precise);
+	EXPECT_TRUE(event.flags & PMUDBG_RECORD_F_EXCLUDE_GUEST);
+}
+
+TEST(an_event_may_carry_its_own_rate)
+{
+	struct event event;
+
+	ASSERT_EQ(0, event_resolve(&event, "cpu-clock/period=100000,name=x/u", false));
+	EXPECT_EQ(100000U, event.period);
+	EXPECT_EQ(PERF_TYPE_SOFTWARE, event.encodings[0].type);
+	EXPECT_TRUE(event.flags & PMUDBG_RECORD_F_EXCLUDE_KERNEL);
+	ASSERT_EQ(0, event_resolve(&event, "software/freq=99,config=2/", false));
+	EXPECT_EQ(99U, event.frequency);
+	EXPECT_EQ(2U, event.encodings[0].config);
+
+	EXPECT_NE(0, event_resolve(&event, "cpu-clock/period=0/", false));
+	EXPECT_NE(0, event_resolve(&event, "cpu-clock/period=1,freq=1/", false));
+	EXPECT_NE(0, event_resolve(&event, "cpu-clock/inv/", false));
 }
 
 static struct record_options options = { .output = "out", .event.name = "cycles" };

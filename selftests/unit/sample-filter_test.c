@@ -56,6 +56,12 @@ TEST(constants_match_the_fields_of_a_data_source)
 		{ "mem_snoop == peer", 0x2ULL << 38 },
 		{ "mem_blk == by_addr", 0x4ULL << 40 },
 		{ "mem_hops == hops2", 0x3ULL << 43 },
+		{ "mem_lvl == l2_mhb", 0x5ULL << 33 },
+		{ "mem_lvl == msc", 0x6ULL << 33 },
+		{ "mem_lvl == l0", 0x7ULL << 33 },
+		{ "mem_lvl == unc", 0x8ULL << 33 },
+		{ "mem_region == mmio", 0x7ULL << 46 },
+		{ "mem_region == mem7", 0xfULL << 46 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {

@@ -18,12 +18,13 @@
 #define DROP_RETURN	"\x48\x8d\x64\x24\x08"			/* lea 8(%rsp), %rsp */
 #define COUNT_CALL	"\x65\x48\xc1\x3d\x01\x01\x01\x01\x05"	/* sarq $5, %gs:depth */
 #define COUNT_RETURN	"\x65\x48\xc1\x25\x01\x01\x01\x01\x05\x74\x02"	/* shlq, jz */
+#define PARANOID_CHECK	"\xd6\x75\xfd"				/* 1: udb; jne 1b */
 
 /* A path is laid down as it runs: the code into memory, the branches onto the stack. */
 static u8 memory[0x400];
 static u64 base = KERNEL;
 static unsigned int ip = SITE, count;
-static struct pmudbg_branch stack[16];
+static struct pmudbg_branch stack[32];
 
 static void run(const char *code)
 {
@@ -170,6 +171,43 @@ TEST(a_return_under_depth_tracking)
 	run(ENDBR COUNT_RETURN);
 	branch("\xc3", TARGET);
 	EXPECT_ONE(RET);
+}
+
+TEST(a_return_that_refills_the_return_stack)
+{
+	direct(JMP, RETURN);
+	run(ENDBR "\x65\x48\xc1\x25\x01\x01\x01\x01\x05");
+	branch("\x74\x02", ip + 4);
+	for (int i = 0; i < 16; i++)
+		direct(CALL, ip + 6);
+	run("\x48\x83\xec\x80");
+	branch("\xc3", TARGET);
+	EXPECT_ONE(RET);
+}
+
+TEST(a_call_to_a_static_its_thunk)
+{
+	memcpy(memory + THUNK - 3, PARANOID_CHECK, 3);
+	direct(CALL, THUNK);
+	branch("\xff\xe0", TARGET);
+	EXPECT_ONE(IND_CALL);
+}
+
+TEST(a_call_to_a_paranoid_its_thunk)
+{
+	memcpy(memory + THUNK - 1, PARANOID_CHECK, 3);
+	direct(CALL, THUNK);
+	ip += 2;
+	branch("\x41\xff\xe3", TARGET);
+	EXPECT_ONE(IND_CALL);
+}
+
+TEST(a_call_through_the_padding_of_a_function_that_only_jumps_stays)
+{
+	direct(CALL, THUNK);
+	run(COUNT_CALL);
+	branch("\xff\xe7", TARGET);
+	EXPECT_EQ(2, fold(true));
 }
 
 TEST(a_jump_to_an_ordinary_ret_stays)
