@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
 #include <sched.h>
+#include <time.h>
 
 #include "machine.h"
 #include "model.h"
@@ -83,6 +84,20 @@ void model_branch(int cpu, u64 from, u64 to, u32 how)
 void model_overflow(void)
 {
 	call(MODEL_CALL_OVERFLOW, MODEL_THIS_CPU, 0, 0, 0);
+}
+
+void model_skid(void)
+{
+	call(MODEL_CALL_SKID, MODEL_THIS_CPU, 0, 0, 0);
+}
+
+void spin_on_branches(unsigned int milliseconds)
+{
+	clock_t end = clock() + (clock_t)milliseconds * (CLOCKS_PER_SEC / 1000);
+
+	while (clock() < end)
+		for (int i = 0; i < 20000; i++)
+			site_start();
 }
 
 void model_run_branches(void)

@@ -24,12 +24,16 @@ u64 model_tally(int cpu, enum model_tally_kind kind);
 void model_branch(int cpu, u64 from, u64 to, u32 how);
 /* Overflows this CPU's armed counters. The PMI interrupts the caller, in user mode. */
 void model_overflow(void);
+/* The same, but the PMI comes late, in ring 0. */
+void model_skid(void);
 /*
  * Runs one real branch of each kind, at the symbols site_cond, site_ind_jmp,
  * site_jmp, site_ind_call, site_call and site_ret, and records them in that
  * order. Each leads to the next symbol, and the last to site_end.
  */
 void model_run_branches(void);
+/* Runs them for so much CPU time, and tells the model nothing: this works on any machine. */
+void spin_on_branches(unsigned int milliseconds);
 extern const char site_cond[], site_ind_jmp[], site_jmp[], site_ind_call[], site_call[],
 		  site_ret[], site_end[];
 /* Keeps the caller on its CPU and ahead of other tasks: a context switch wipes the LBR. */

@@ -76,6 +76,25 @@ static void do_branches(char **args)
 	}
 }
 
+/* HOW is as for push. The PMI follows at once, so that no context switch wipes the record. */
+static void do_sample(char **args)
+{
+	model_hold_cpu();
+	model_branch(MODEL_THIS_CPU, number(args[0]), number(args[1]), number(args[2]));
+	model_overflow();
+}
+
+static void do_skid(char **args)
+{
+	(void)args;
+	model_skid();
+}
+
+static void do_spin(char **args)
+{
+	spin_on_branches(number(args[0]));
+}
+
 static void do_live(char **args)
 {
 	unsigned int what = 0;
@@ -87,8 +106,10 @@ static void do_live(char **args)
 			what |= MODEL_LIVE_PMI;
 		else if (!strcmp(*args, "lbr"))
 			what |= MODEL_LIVE_LBR;
+		else if (!strcmp(*args, "kernel"))
+			what |= MODEL_LIVE_KERNEL;
 		else
-			errx(2, "'%s' is not count, pmi or lbr", *args);
+			errx(2, "'%s' is not count, pmi, lbr or kernel", *args);
 	}
 	model_live(what);
 }
@@ -177,6 +198,9 @@ static const struct {
 	{ "tally", 0, do_tally },
 	{ "push", 3, do_push },
 	{ "branches", 1, do_branches },
+	{ "sample", 3, do_sample },
+	{ "skid", 0, do_skid },
+	{ "spin", 1, do_spin },
 	{ "live", 0, do_live },
 	{ "save", 0, do_save },
 	{ "restore", 0, do_restore },
@@ -188,7 +212,7 @@ int main(int argc, char **argv)
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		if (argc < 2 + commands[i].required || strcmp(argv[1], commands[i].name) != 0)
 			continue;
-		if (commands[i].run != do_event && !on_model())
+		if (commands[i].run != do_event && commands[i].run != do_spin && !on_model())
 			errx(2, "this machine has no modelled PMU");
 		commands[i].run(argv + 2);
 		return 0;

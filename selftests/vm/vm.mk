@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-# The debug kernel unwinds through the model, by its frame pointers.
+# The debug kernel unwinds through the model, by its frame pointers. With call depth tracking
+# the kernel enters a hook a few bytes early, so nops stand before each function.
 MODEL_CFLAGS := -std=gnu11 -O2 -Wall -Wextra -Wmissing-prototypes -I. -ffreestanding -fpie \
 	-fno-stack-protector -fcf-protection=none -fno-tree-loop-distribute-patterns \
-	-mgeneral-regs-only -mno-red-zone -fno-omit-frame-pointer
+	-mgeneral-regs-only -mno-red-zone -fno-omit-frame-pointer -fpatchable-function-entry=16,16
 MODEL_SOURCES := $(wildcard selftests/vm/model/*.[cS])
 
 vm: packages-vm user/pmudbg $(T)/vm/model.bin $(T)/vm/implant $(T)/vm/pmuctl \

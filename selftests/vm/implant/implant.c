@@ -19,6 +19,10 @@
 #define PV_OPS_SEARCHED	40
 #define HOOK_SEARCHED	64
 
+#define ENDBR		"\xf3\x0f\x1e\xfa"
+#define CALL		0xe8
+#define RETURN_ZERO	"\x31\xc0\xc3"
+
 struct file {
 	u8 *bytes;
 	size_t size;
@@ -44,7 +48,7 @@ static struct file map_file(const char *path, bool in_place)
 	return file;
 }
 
-static const Elf64_Shdr *section(const char *name)
+static const Elf64_Shdr *find_section(const char *name)
 {
 	const Elf64_Ehdr *elf = (void *)kernel.bytes;
 	const Elf64_Shdr *sections = (void *)(kernel.bytes + elf->e_shoff);
@@ -53,7 +57,16 @@ static const Elf64_Shdr *section(const char *name)
 	for (int i = 0; i < elf->e_shnum; i++)
 		if (!strcmp(names + sections[i].sh_name, name))
 			return &sections[i];
-	errx(2, "the kernel has no section %s", name);
+	return NULL;
+}
+
+static u64 section_start(const char *name)
+{
+	const Elf64_Shdr *section = find_section(name);
+
+	if (!section)
+		errx(2, "the kernel has no section %s", name);
+	return section->sh_addr;
 }
 
 static void *bytes_at(u64 address)
@@ -67,18 +80,40 @@ static void *bytes_at(u64 address)
 	errx(2, "the kernel has nothing at %#llx", address);
 }
 
-static u64 exported(const char *name)
+static u64 find_export(const char *table_name, const char *name)
 {
-	const Elf64_Shdr *table = section("__ksymtab");
+	const Elf64_Shdr *table = find_section(table_name);
 
-	for (u64 at = table->sh_addr; at < table->sh_addr + table->sh_size;
-	     at += sizeof(struct export)) {
+	for (u64 offset = 0; table && offset < table->sh_size; offset += sizeof(struct export)) {
+		u64 at = table->sh_addr + offset;
 		const struct export *export = bytes_at(at);
 
 		if (!strcmp(bytes_at(at + offsetof(struct export, name) + export->name), name))
 			return at + export->value;
 	}
-	errx(2, "the kernel does not export %s", name);
+	return 0;
+}
+
+static u64 exported(const char *name)
+{
+	u64 address = find_export("__ksymtab", name) ?: find_export("__ksymtab_gpl", name);
+
+	if (!address)
+		errx(2, "the kernel does not export %s", name);
+	return address;
+}
+
+/*
+ * QEMU's APIC lacks AMD's extended vectors, without which the IBS driver gives up.
+ * So setting one up just succeeds. ftrace checks the call that may come first.
+ */
+static void allow_extended_vectors(void)
+{
+	u8 *code = bytes_at(exported("setup_APIC_eilvt"));
+
+	code += memcmp(code, ENDBR, 4) ? 0 : 4;
+	code += *code == CALL ? 5 : 0;
+	memcpy(code, RETURN_ZERO, 3);
 }
 
 /* Debian's kernels have no symbol table, so the entries are known by what they run. */
@@ -127,7 +162,7 @@ static bool passes_whole_values(void)
 /* Text is padded to 2 MiB boundaries, with pages that repeat one byte. */
 static u64 find_padding(size_t size)
 {
-	u64 start = section(".text")->sh_addr, end = section(".rodata")->sh_addr;
+	u64 start = section_start(".text"), end = section_start(".rodata");
 
 	for (u64 page = start; page < end; page += PAGE) {
 		const u8 *bytes = bytes_at(page);
@@ -157,6 +192,7 @@ int main(int argc, char **argv)
 	read_description(model, stdin);
 	model->printk = exported("_printk");
 	model->whole_values = passes_whole_values();
+	allow_extended_vectors();
 	base = find_padding(image.size);
 	hooks = find_hooks();
 	model->after_fault = find_after_fault(hooks[HOOK_WRITE_MSR_SAFE]);

@@ -23,6 +23,7 @@ enum model_call {
 	MODEL_CALL_LIVE,	/* enum model_live */
 	MODEL_CALL_SAVE,
 	MODEL_CALL_RESTORE,
+	MODEL_CALL_SKID,
 };
 
 enum model_tally_kind {
@@ -57,6 +58,7 @@ enum model_live {
 	MODEL_LIVE_COUNT	= 1 << 0,
 	MODEL_LIVE_PMI		= 1 << 1,
 	MODEL_LIVE_LBR		= 1 << 2,
+	MODEL_LIVE_KERNEL	= 1 << 3,	/* the LBR gets the kernel's branches too */
 };
 
 #endif /* MODEL_CALL_H */

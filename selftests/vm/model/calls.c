@@ -59,6 +59,9 @@ u64 on_call(struct frame *frame)
 	if (frame->ax == MODEL_CALL_OVERFLOW && overflow_armed_counters(here))
 		return gate_handler(VECTOR_NMI);
 
+	if (frame->ax == MODEL_CALL_SKID && overflow_armed_counters(here))
+		interrupt_the_model();
+
 	if (wanted == MODEL_THIS_CPU)
 		wanted = here - model.cpus;
 	for (s64 cpu = 0; cpu < model.nr_cpus; cpu++)

@@ -3,7 +3,8 @@
  * A PMU that works under unmodified programs. The model sees each timer tick
  * before the kernel does. If the tick interrupted a program, the model
  * single-steps it for a while, records the branches that it really takes, and
- * then raises any PMI that is due, with the program's own registers.
+ * then raises any PMI that is due, with the program's own registers. On request
+ * it steps through the kernel too.
  */
 #include "model.h"
 
@@ -14,7 +15,10 @@
 #define PAGE_ADDRESS		GENMASK_ULL(51, 12)
 #define NO_BRANCH		(-1)
 
+enum { PUSHF = 0x9c, INT3 = 0xcc, HLT = 0xf4, CLI = 0xfa };
+
 static u64 kernel_tick, kernel_debug;
+static bool steps_kernel;
 
 void set_live(u32 what)
 {
@@ -24,6 +28,7 @@ void set_live(u32 what)
 		divert_gate(VECTOR_DEBUG, step_entry);
 		divert_gate(VECTOR_TIMER, tick_entry);
 	}
+	steps_kernel |= what & MODEL_LIVE_KERNEL;
 	model.live = what;
 }
 
@@ -80,6 +85,17 @@ static int branch_taken(u64 from, u64 to)
 	return opcode == 0xe8 ? MODEL_CALL : NO_BRANCH;
 }
 
+/* The kernel must not see the trap flag, nor take the trap where it keeps interrupts off. */
+static bool may_step(const struct frame *frame)
+{
+	u8 opcode;
+
+	if (frame->cs & 3)
+		return true;
+	opcode = peek(frame->ip);
+	return opcode != PUSHF && opcode != CLI && opcode != HLT && opcode != INT3;
+}
+
 static void step(struct cpu *cpu, struct frame *frame)
 {
 	cpu->stepped_from = frame->ip;
@@ -91,11 +107,12 @@ u64 on_tick(struct frame *frame)
 {
 	struct cpu *cpu = this_cpu();
 	bool recording = model.live & MODEL_LIVE_LBR && lbr_is_recording(cpu);
+	bool in_kernel = !(frame->cs & 3);
 
 	advance_counters(cpu);
-	if (!(frame->cs & 3)) {
+	if (in_kernel && !(recording && model.live & MODEL_LIVE_KERNEL && may_step(frame))) {
 		if (signal_wrapped_counters(cpu, RING_KERNEL))
-			asm volatile("int %0" : : "i" (VECTOR_NMI) : "memory");
+			interrupt_the_model();
 	} else if (!(frame->flags & FLAGS_TRAP) && (recording || (model.live && cpu->wrapped))) {
 		cpu->steps_left = recording ? STEPS_PER_TICK : 0;
 		step(cpu, frame);
@@ -103,14 +120,15 @@ u64 on_tick(struct frame *frame)
 	return kernel_tick;
 }
 
-/* The task may have moved since the tick, so any single step of a program counts as ours. */
+/* The task may have moved since the tick, so any single step counts as ours. */
 u64 on_step(struct frame *frame)
 {
 	struct cpu *cpu = this_cpu();
+	bool in_kernel = !(frame->cs & 3);
 	u64 dr6;
 
 	asm volatile("mov %%dr6, %0" : "=r" (dr6));
-	if (!(frame->cs & 3) || !(dr6 & DR6_SINGLE_STEP))
+	if ((in_kernel && !steps_kernel) || !(dr6 & DR6_SINGLE_STEP))
 		return kernel_debug;
 	asm volatile("mov %0, %%dr6" : : "r" (dr6 & ~DR6_SINGLE_STEP));
 
@@ -120,13 +138,18 @@ u64 on_step(struct frame *frame)
 		if (kind != NO_BRANCH)
 			lbr_record(cpu, cpu->stepped_from, frame->ip, kind | MODEL_CYCLES(1));
 		cpu->steps_left--;
-		step(cpu, frame);
-		return (u64)interrupt_return;
+		if (may_step(frame)) {
+			step(cpu, frame);
+			return (u64)interrupt_return;
+		}
 	}
 
 	cpu->steps_left = 0;
 	frame->flags &= ~FLAGS_TRAP;
-	if (signal_wrapped_counters(cpu, RING_USER))
+	if (!signal_wrapped_counters(cpu, in_kernel ? RING_KERNEL : RING_USER))
+		return (u64)interrupt_return;
+	if (!in_kernel)
 		return gate_handler(VECTOR_NMI);
+	interrupt_the_model();
 	return (u64)interrupt_return;
 }
