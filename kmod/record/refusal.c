@@ -55,7 +55,7 @@ static const char *why_not_ibs(const struct pmudbg_request *request, int err)
 
 	if (request->branch_filter)
 		return "IBS, which takes AMD's precise events, has no branch stack";
-	if (attr->precise_ip && err == -EOPNOTSUPP)
+	if (attr->precise_ip && err != -EINVAL)
 		return "IBS samples only cycles, r076 and r0c1 precisely, with at most pp";
 	if (attr->exclude_host || attr->exclude_guest || attr->exclude_idle)
 		return "IBS cannot leave out the host, guests or idle time; drop G, H and I";
@@ -73,7 +73,7 @@ static const char *why_unsupported(const struct pmudbg_request *request, int err
 		return "the kernel has no such software event";
 	if (pmu.kind == PMUDBG_PMU_NONE)
 		return "there is no PMU, so only software events such as cpu-clock can be sampled";
-	if (pmudbg_uses_ibs(attr) && err != -ENOENT)
+	if (pmudbg_uses_ibs(attr) && (attr->precise_ip || err != -ENOENT))
 		return why_not_ibs(request, err);
 	if (request->branch_filter && pmu.lbr_kind == PMUDBG_LBR_AMD_BRS)
 		return "this CPU has BRS, not LBR: it needs -e branch-brs, and -c above 16";

@@ -95,7 +95,7 @@ void pmudbg_request_release(struct pmudbg_request *request);
 /* AMD's other PMUs that can sample are IBS's, and precise events are handed to it too. */
 static inline bool pmudbg_uses_ibs(const struct perf_event_attr *attr)
 {
-	return boot_cpu_has(X86_FEATURE_IBS) && attr->type != PERF_TYPE_SOFTWARE &&
+	return get_ibs_caps() && attr->type != PERF_TYPE_SOFTWARE &&
 	       (attr->precise_ip || attr->type >= PERF_TYPE_MAX);
 }
 

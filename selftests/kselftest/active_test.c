@@ -6,15 +6,13 @@
 
 /* More than any PMU has counters. */
 #define RIVALS	16
-#define WORKING	(MODEL_LIVE_COUNT | MODEL_LIVE_PMI | MODEL_LIVE_LBR)
 
 /* Each test is a process of its own. */
 static struct sysfs_pmus cores;
 static struct access allowed;
 
-static size_t find_core_pmus(unsigned int live)
+static size_t find_core_pmus(void)
 {
-	model_live(live);
 	access_gather(&allowed);
 	return sysfs_pmus_read(&cores, SYSFS_CORE_PMUS) ? 0 : cores.count;
 }
@@ -39,8 +37,9 @@ static bool open_rivals(const struct sysfs_pmu *pmu, bool pinned)
 
 TEST(passes_among_multiplexed_events)
 {
-	NEED_MODEL();
-	ASSERT_LT(0, find_core_pmus(WORKING));
+	NEED_ROOT();
+	NEED_PMU();
+	ASSERT_LT(0, find_core_pmus());
 	for (size_t i = 0; i < cores.count; i++) {
 		const struct sysfs_pmu *pmu = &cores.pmus[i];
 		struct active_pmu result;
@@ -50,7 +49,8 @@ TEST(passes_among_multiplexed_events)
 		EXPECT_TRUE(cpulist_has(&pmu->cpus, result.cpu));
 		EXPECT_EQ(ACTIVE_PASSED, result.counting.result) TH_LOG("%s", result.counting.reason);
 		EXPECT_EQ(ACTIVE_PASSED, result.interrupt.result) TH_LOG("%s", result.interrupt.reason);
-		EXPECT_EQ(ACTIVE_PASSED, result.lbr.result) TH_LOG("%s", result.lbr.reason);
+		EXPECT_EQ(sysfs_table_find(&pmu->caps, "branches") ? ACTIVE_PASSED : ACTIVE_SKIPPED,
+			  result.lbr.result) TH_LOG("%s", result.lbr.reason);
 	}
 }
 
@@ -58,8 +58,9 @@ TEST(skips_when_every_counter_is_pinned)
 {
 	struct active_pmu result;
 
-	NEED_MODEL();
-	ASSERT_LT(0, find_core_pmus(WORKING));
+	NEED_ROOT();
+	NEED_PMU();
+	ASSERT_LT(0, find_core_pmus());
 	ASSERT_TRUE(open_rivals(cores.pmus, true));
 	active_run(&result, &allowed.facts, cores.pmus);
 	EXPECT_EQ(ACTIVE_SKIPPED, result.counting.result);
@@ -73,7 +74,8 @@ TEST(catches_a_counter_that_reads_zero)
 	struct active_pmu result;
 
 	NEED_MODEL();
-	ASSERT_LT(0, find_core_pmus(0));
+	model_live(0);
+	ASSERT_LT(0, find_core_pmus());
 	active_run(&result, &allowed.facts, cores.pmus);
 	EXPECT_EQ(ACTIVE_FAILED, result.counting.result);
 	EXPECT_EQ(0, result.counting.count);

@@ -2,22 +2,17 @@
 // test-machines: nehalem sandybridge haswell skylake sapphirerapids zen4
 /* Linux's own driver is the judge of every filter register value, and of every refusal. */
 #include "lib/branch-filter.h"
+#include "lib/lbr-state.h"
+#include "module/query.h"
 #include "testlib.h"
 
 #define CPU	0
 
-static const struct machine {
-	const char *name;
+/* What the module found. If that is wrong, Linux's values do not agree with it. */
+static struct {
 	enum pmudbg_lbr_map map;
 	u32 msr;
-} machines[] = {
-	{ "nehalem", PMUDBG_LBR_MAP_NHM, 0x1c8 },
-	{ "sandybridge", PMUDBG_LBR_MAP_SNB, 0x1c8 },
-	{ "haswell", PMUDBG_LBR_MAP_HSW, 0x1c8 },
-	{ "skylake", PMUDBG_LBR_MAP_HSW, 0x1c8 },
-	{ "sapphirerapids", PMUDBG_LBR_MAP_ARCH, 0x14ce },
-	{ "zen4", PMUDBG_LBR_MAP_AMD, 0xc000010e },
-};
+} machine;
 
 static const u64 type_words[] = {
 	PERF_SAMPLE_BRANCH_ANY, PERF_SAMPLE_BRANCH_ANY_CALL, PERF_SAMPLE_BRANCH_ANY_RETURN,
@@ -31,8 +26,6 @@ static const u64 other_words[] = {
 	PERF_SAMPLE_BRANCH_TYPE_SAVE, PERF_SAMPLE_BRANCH_HW_INDEX, PERF_SAMPLE_BRANCH_PRIV_SAVE,
 };
 
-static const struct machine *machine;
-
 static int open_cycles(u64 branch_mask)
 {
 	return open_test_event(&(struct test_event){
@@ -43,17 +36,21 @@ static int open_cycles(u64 branch_mask)
 /* The event stays open, or perf would claim and release the PMU for each of the others. */
 static bool set_up(void)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(machines); i++)
-		if (on_machine(machines[i].name))
-			machine = &machines[i];
-	if (machine) {
-		pin_to_cpu(CPU);
-		open_cycles(0);
-	}
-	return machine;
+	struct snapshot snap = {};
+
+	if (snapshot_machine(NULL, &snap) || access("/dev/cpu/0/msr", R_OK))
+		return false;
+	machine.map = snap.cpus[CPU].pmu.lbr_map;
+	machine.msr = pmudbg_lbr_filter_msr(&snap.cpus[CPU].pmu);
+	pin_to_cpu(CPU);
+	open_cycles(0);
+	return machine.msr;
 }
 
-#define SET_UP()	SKIP_UNLESS(set_up(), "needs a modelled LBR with a filter")
+#define SET_UP() do {								\
+	NEED_MODULE();								\
+	SKIP_UNLESS(set_up() || on_model(), "needs an LBR with a filter, and msr.ko");	\
+} while (0)
 
 /* False if Linux refuses @filter. */
 static bool linux_value(u64 filter, u64 *value)
@@ -61,11 +58,12 @@ static bool linux_value(u64 filter, u64 *value)
 	int fd;
 
 	/* A value left from the last event must not pass for this one's. */
-	model_write(CPU, machine->msr, machine->map == PMUDBG_LBR_MAP_ARCH ? 0 : 0x1ff);
+	if (on_model())
+		model_write(CPU, machine.msr, machine.map == PMUDBG_LBR_MAP_ARCH ? 0 : 0x1ff);
 	fd = open_cycles(filter);
 	if (fd < 0)
 		return false;
-	*value = model_read(CPU, machine->msr);
+	read_msr(CPU, machine.msr, value);
 	close(fd);
 	return true;
 }
@@ -74,7 +72,7 @@ static void compare(struct __test_metadata *_metadata, u64 filter)
 {
 	char words[PMUDBG_FILTER_TEXT_MAX];
 	struct pmudbg_filter_plan plan;
-	const char *refusal = pmudbg_filter_plan(machine->map, filter, &plan);
+	const char *refusal = pmudbg_filter_plan(machine.map, filter, &plan);
 	u64 value = 0;
 	bool accepted = linux_value(filter, &value);
 
@@ -118,13 +116,13 @@ TEST(what_perf_is_asked_for_records_all_that_is_kept)
 	SET_UP();
 	for (size_t type = 0; type < ARRAY_SIZE(type_words); type++) {
 		u64 filter = type_words[type] | PERF_SAMPLE_BRANCH_NO_FLAGS | PMUDBG_FILTER_RINGS;
-		u64 asked = pmudbg_filter_for_perf(machine->map, filter, false), value = 0;
+		u64 asked = pmudbg_filter_for_perf(machine.map, filter, false), value = 0;
 		u32 kept = pmudbg_filter_types(filter) & -BIT(PMUDBG_BR_COND);	/* real types */
 
 		if (filter & PERF_SAMPLE_BRANCH_CALL_STACK)
 			continue;
 		ASSERT_TRUE(linux_value(asked, &value));
-		EXPECT_EQ(kept, kept & pmudbg_filter_register_types(machine->map, value));
+		EXPECT_EQ(kept, kept & pmudbg_filter_register_types(machine.map, value));
 	}
 }
 

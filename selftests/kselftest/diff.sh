@@ -4,16 +4,16 @@
 # test-machines: skylake zen4 arrowlake-h
 # test-programs: jq
 . "$SELFTESTS/lib/tap.sh"
-need_model
+need_module
+need_lbr
 
-pmuctl live count
 pmuctl event -C 0 sh -c 'pmudbg dump --json >busy.json; pmudbg diff busy.json; echo $?
 	pmudbg diff --counts busy.json >/dev/null; echo $?' >statuses
 is "counts that advance matter only on request" "$(tr '\n' ' ' <statuses)" "0 1 "
 run pmudbg diff --json busy.json
 is "an event that ended" "$status $(json '.changes[] | select(.kind == "counter") |
 	[.cpu, .before.owner.comm, .after.state, .after.owner.kind]')" '1 [0,"pmuctl","off","none"]'
-pmuctl live
+! on_model || pmuctl live
 
 pmuctl event -C 1 -c 1000003 -b 9 sh -c 'pmudbg dump --json >saved.json; pmudbg dump --sysrq >sysrq
 	cat /sys/kernel/debug/pmudbg/registers >debugfs'

@@ -5,14 +5,9 @@
 # test-programs: jq perf
 . "$SELFTESTS/lib/tap.sh"
 . "$SELFTESTS/lib/sysrq.sh"
-need_model
-
-case $MACHINE in
-k8) selector=0xc0010000 ctrl='' status_msr='' ;;
-zen3) selector=0xc0010200 ctrl='' status_msr='' ;;
-zen4) selector=0xc0010200 ctrl=0xc0000301 status_msr=0xc0000300 ;;
-*) selector=0x186 ctrl=0x38f status_msr=0x38e ;;
-esac
+need_module
+need_pmu
+! on_model || pmuctl live
 
 # verdict NAME IDS [WRAPPER...]
 verdict() {
@@ -33,6 +28,29 @@ poked() {
 
 verdict idle ""
 is "exit status when idle" "$status" 0
+cp run.out idle.json
+
+# perf is slow to start in the VM, so one machine of each vendor stands for the rest.
+case ${MACHINE-real} in
+real | skylake | zen4)
+	many=$(yes branches,branch-misses | head -n 6 | tr '\n' ,)cycles
+	verdict "under perf stat, multiplexed" "" perf stat -o /dev/null -a -e "$many" --
+	verdict "under perf stat, for guests" "" perf stat -o /dev/null -a -e cycles:G --
+	verdict "under perf record" "" perf record -q -N -B --no-bpf-event --synth=no -o perf.data \
+		-a -c 1000003 -- sh -c '[ -z "$MACHINE" ] || pmuctl branches 5; exec "$@"' sh
+	verdict "after them" ""
+	;;
+esac
+
+rest_needs_model "planted faults"
+cp idle.json run.out
+case $MACHINE in
+k8) selector=0xc0010000 ctrl='' status_msr='' ;;
+zen3) selector=0xc0010200 ctrl='' status_msr='' ;;
+zen4) selector=0xc0010200 ctrl=0xc0000301 status_msr=0xc0000300 ;;
+*) selector=0x186 ctrl=0x38f status_msr=0x38e ;;
+esac
+
 case $MACHINE in
 zen3) like "Zen 3 has BRS" "$(finding no-lbr '.message + .fix')" "BRS.*one event.*PERF_EVENTS_AMD_BRS" ;;
 k8 | zhaoxin) is "no LBR is only noted" "$(finding no-lbr .severity)" info ;;
@@ -82,15 +100,6 @@ is "doctor causes no write" "$(cut -d ' ' -f 4 tally | uniq | wc -l)" 1
 if [ "$MACHINE" != haswell ]; then
 	verdict "a small period" "" pmuctl event -C 0 -c 5
 	is "is only noted" "$(finding period-too-small .severity)" info
-fi
-
-if [ "$MACHINE" = skylake ] || [ "$MACHINE" = zen4 ]; then
-	many=$(yes branches,branch-misses | head -n 6 | tr '\n' ,)cycles
-	verdict "under perf stat, multiplexed" "" perf stat -o /dev/null -a -e "$many" --
-	verdict "under perf stat, for guests" "" perf stat -o /dev/null -a -e cycles:G --
-	verdict "under perf record" "" perf record -q -N -B --no-bpf-event --synth=no -o perf.data \
-		-a -c 1000 -- sh -c 'pmuctl branches 5 && exec "$@"' sh
-	verdict "after them" ""
 fi
 
 pmuctl event -C 0 -c 1000003 taskset 1 sh -c 'echo p >/proc/sysrq-trigger; pmudbg dump --json -C 0 >saved.json'

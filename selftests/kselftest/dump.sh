@@ -4,7 +4,21 @@
 # test-machines: alderlake
 # test-cpus: 4
 . "$SELFTESTS/lib/tap.sh"
-need_model
+need_module
+need_pmu
+
+run pmuctl event -C 0 -e 5 pmudbg dump -C 0
+like "a counting event has its owner" "$status $out" 'held by pmuctl \(pid [0-9]+\)'
+unlike "a pipe gets no colour" "$out" "$(printf '\033')"
+
+run unshare -U pmudbg dump
+is "a missing permission is an error" "$status" 2
+like "that says what to do" "$err" 'CAP_PERFMON.*sudo'
+status=0
+pmudbg dump --json >/dev/full 2>run.err || status=$?
+is "a dump that cannot be written is an error" "$status" 2
+
+rest_needs_model "the exact text, and CPUs that are offline"
 online=/sys/devices/system/cpu/cpu2/online
 
 run pmudbg dump
@@ -12,7 +26,6 @@ like "big cores have their line" "$out" '^CPUs 0,2: P-core, Intel perfmon v5'
 like "small cores have theirs" "$out" '^CPUs 1,3: E-core, Intel perfmon v5'
 like "idle CPUs are folded" "$out" '^  CPUs 1,3$'
 unlike "idle counters are left out" "$out" '^    PMC'
-unlike "a pipe gets no colour" "$out" "$(printf '\033')"
 run pmudbg dump --all -C 1
 is "--all shows them" "$(grep -cE '^    (PMC|FIXED)[0-9] +off' run.out)" 9
 
@@ -38,11 +51,4 @@ insmod "$PMUDBG_KO"
 echo 1 >$online
 run pmudbg dump -C 2
 like "a CPU that comes online later is enumerated" "$out" '^  8 general x 48 bits, 4 fixed'
-
-run unshare -U pmudbg dump
-is "a missing permission is an error" "$status" 2
-like "that says what to do" "$err" 'CAP_PERFMON.*sudo'
-status=0
-pmudbg dump --json >/dev/full 2>run.err || status=$?
-is "a dump that cannot be written is an error" "$status" 2
 done_testing

@@ -77,6 +77,43 @@ static pid_t start_workload(void)
 	return read(ready[0], &byte, 1) ? -1 : pid;
 }
 
+/* On any LBR: perf records a program's indirect jumps, and lbr shows them as it runs. */
+TEST(a_program_that_perf_records_is_seen)
+{
+	bool seen = false;
+	pid_t workload;
+
+	NEED_MODULE();
+	NEED_PMU();
+	pin_to_cpu(0);
+	SKIP_UNLESS(record_on_cpu_1(PERF_SAMPLE_BRANCH_IND_JUMP | PERF_SAMPLE_BRANCH_USER) >= 0 ||
+		    on_model(), "needs an LBR, and two CPUs");
+	workload = fork();
+	if (!workload) {
+		pin_to_cpu(1);
+		spin_on_branches(60000);
+		_exit(0);
+	}
+	for (int tries = 0; tries < 20 && !seen; tries++)
+		seen = strstr(column(stack("-j ind_jmp"), "from_symbol"), "site_ind_jmp site_ind_jmp");
+	kill(workload, SIGKILL);
+	waitpid(workload, NULL, 0);
+	EXPECT_TRUE(seen);
+}
+
+/* And while ring 0 is recorded too, a read would mix the entries up. */
+TEST(a_stack_that_records_the_reader_is_not_shown)
+{
+	NEED_MODULE();
+	NEED_PMU();
+	SKIP_UNLESS(record_on_cpu_1(PERF_SAMPLE_BRANCH_ANY) >= 0 || on_model(),
+		    "needs an LBR, and two CPUs");
+	pin_to_cpu(1);
+	spin_on_branches(50);
+	EXPECT_EQ(0, length_at(stack(""), "/entries"));
+	EXPECT_FALSE(strstr(shell("cat " LBR_FILE).out, " -> "));
+}
+
 FIXTURE(lbr) {
 	pid_t workload;
 };
@@ -136,6 +173,8 @@ TEST_F(lbr, states_follow_the_registers)
 	event = record_on_cpu_1(PERF_SAMPLE_BRANCH_ANY);
 	ASSERT_GE(event, 0);
 	EXPECT_STREQ("recording", text_at(stack(""), "/state"));
+	model_branch(1, (u64)site_ret, (u64)site_end, MODEL_RET | MODEL_FORCE);
+	EXPECT_EQ(0, length_at(stack(""), "/entries"));
 	EXPECT_TRUE(number_at(stack(""), "/records_reader"));
 	EXPECT_TRUE(strstr(shell("pmudbg lbr -C 1").out, "pmudbg record"));
 	EXPECT_TRUE(strstr(shell("cat " LBR_FILE).out, "the reader's own"));

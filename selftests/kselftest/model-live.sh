@@ -16,7 +16,7 @@ cycles() {
 # One line for each sample.
 samples() {
 	perf record -qNB --no-bpf-event -e cycles:u -c 1000003 -b -o - awk "$busy" |
-		perf script -F ip,brstack
+		perf script -i - -F ip,brstack
 }
 
 is "at first nothing counts" "$(cycles)" 0

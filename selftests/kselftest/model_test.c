@@ -34,7 +34,7 @@ TEST(perf_records_the_filtered_branch)
 
 	NEED_MODEL();
 	result = shell("perf record -qNB --no-bpf-event -e cycles -c 100003 -j ind_jmp,u -o - %s",
-		       "pmuctl branches 1 | perf script -F brstacksym | grep -o 'site_[a-z_]*'");
+		       "pmuctl branches 1 | perf script -i - -F brstacksym | grep -o 'site_[a-z_]*'");
 	EXPECT_STREQ("site_ind_jmp\nsite_jmp\n", result.out);
 }
 

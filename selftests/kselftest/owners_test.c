@@ -38,8 +38,7 @@ FIXTURE_SETUP(owners)
 	NEED_MODULE();
 	dump = shell("pmudbg dump --json -C 0");
 	SKIP_UNLESS(length_at(dump.json, "/cpus/0/counters"), "needs a PMU");
-	SKIP_UNLESS(strcmp(text_at(dump.json, "/cpus/0/counters/0/owner/kind"), "unknown"),
-		    "this kernel's perf layout is not known");
+	ASSERT_STRNE("unknown", text_at(dump.json, "/cpus/0/counters/0/owner/kind"));
 	pin_to_cpu(0);
 	prctl(PR_SET_NAME, "holder");
 }

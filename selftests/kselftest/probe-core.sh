@@ -5,20 +5,20 @@
 # test-programs: jq
 . "$SELFTESTS/lib/tap.sh"
 . "$SELFTESTS/lib/probe.sh"
-need_model
+need_root
+need_pmu
+! on_model || pmuctl live
 
-if [ "$MACHINE" = p4 ]; then
+if [ "${MACHINE-}" = p4 ]; then
 	run pmudbg probe --json cpu
 	is "a driver that checks nothing is seen through" "$(pmu cpu '[.sampling, .ignored[2:]]')" \
 		'["accepted",["precise_ip","branch_filters"]]'
 	done_testing
 fi
 
-case $MACHINE in
-alderlake) cores="cpu_atom cpu_core" lbr=accepted ;;
-skylake-guest) cores=cpu lbr=rejected ;;
-*) cores=cpu lbr=accepted ;;
-esac
+cores=$(core_pmus | xargs)
+lbr=rejected
+! has_lbr || lbr=accepted
 
 # opens CPU BRANCH_MASK: the answer of another program.
 opens() {
@@ -32,16 +32,22 @@ opens() {
 run pmudbg probe --json cpu
 is "the core PMUs" "$(json '[.pmus[].name] | join(" ")')" "$cores"
 for core in $cores; do
+	precise=$(cat "$PMUS/$core/caps/max_precise")
+	# AMD's driver hands precise events to IBS.
+	[ ! -d "$PMUS/ibs_op" ] || precise=2
 	is "$core takes every modifier" "$(modifiers "$core")" "$(six accepted)"
 	is "$core: what it ignores, sampling, precise_ip and the branch stack" \
 		"$(pmu "$core" '.ignored + [.sampling, .max_precise_ip, .branch_filters.any] | join(" ")')" \
-		"exclude_hv exclude_idle accepted $(cat "$PMUS/$core/caps/max_precise") $lbr"
+		"exclude_hv exclude_idle accepted $precise $lbr"
 done
 if [ "$cores" = cpu ]; then
 	is "each filter has its own answer" \
 		"$(pmu cpu '.branch_filters | [.cond, .ind_jmp, .abort_tx] | join(" ")')" \
 		"$(opens 0 0x401) $(opens 0 0x1001) $(opens 0 0x81)"
-else
+fi
+
+rest_needs_model "other users, and CPUs that are offline"
+if [ "$cores" != cpu ]; then
 	is "each PMU has its own CPUs" "$(json '[.pmus[].cpus]')" "[[1],[0]]"
 	run taskset 2 pmudbg probe --json cpu_core
 	is "a PMU is probed from outside its CPUs" "$(modifiers cpu_core)" "$(six accepted)"

@@ -1,11 +1,21 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# Both core types are sampled: CPU 0 is big, and CPU 1 an Atom.
+# Both core types are sampled. In the VM, CPU 0 is big and CPU 1 an Atom.
 # test-machines: alderlake
 # test-programs: jq
 . "$SELFTESTS/lib/tap.sh"
 need_module
-need_model
+need_lbr
+[ "$(core_pmus)" != cpu ] || skip_all "needs a hybrid CPU"
+
+for pmu in $(core_pmus); do
+	cpu=$(sed 's/[-,].*//' "$PMUS/$pmu/cpus")
+	run pmudbg record --json -e cycles:u -c 1000003 -j ind_jmp,u -- taskset -c "$cpu" pmuctl spin 100
+	is "a program is sampled on $pmu" \
+		"$(json 'select(.branches[0].from_symbol == "site_ind_jmp") | .cpu' | sort -u)" "$cpu"
+done
+
+rest_needs_model "exact counts, and CPUs that are offline"
 
 # sampled CPUS OPTION...
 sampled() {
@@ -34,4 +44,10 @@ run pmudbg record --json -a -c 100003 -j ind_jmp,u -- sh -c '
 	taskset 2 pmuctl branches 1'
 is "an Atom that comes back has its LBR sampled" \
 	"$(json 'select(.cpu == 1) | .branches[0].from_symbol')" site_ind_jmp
+
+echo 0 >/sys/devices/system/cpu/cpu1/online
+run pmudbg record --json -c 100003 -- pmuctl branches 1
+is "with every Atom offline, the big core is sampled" "$status $(json 'select(.ip) | .cpu')" "0 0"
+run pmudbg record -e cpu_atom/cycles/ -c 100003 -- true
+like "and an Atom's event is refused for that reason" "$status $err" "^2 .*core type is offline"
 done_testing

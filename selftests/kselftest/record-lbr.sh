@@ -5,7 +5,16 @@
 # test-programs: jq perf
 . "$SELFTESTS/lib/tap.sh"
 need_module
-need_model
+need_lbr
+
+# The program's loop has one branch of each kind, and little else.
+for type in ind_jmp ind_call cond; do
+	run pmudbg record --json -e cycles:u -c 1000003 -j $type,u -- pmuctl spin 100
+	is "-j $type keeps that type alone" "$(json '.branches[]?.type' | sort -u)" $type
+	like "and finds its site" "$(json '.branches[]?.from_symbol')" "^site_$type\$"
+done
+
+rest_needs_model "exact branch stacks"
 
 record() {
 	run pmudbg record -e cycles -c 100003 "$@"
@@ -25,7 +34,7 @@ record --json -j call,u -- pmuctl branches 1
 is "call keeps direct calls" "$(sites)" site_call:call
 
 record --json -j ind_call,u -- record-thunk
-is "a retpoline hides its call" "$status $(sites)" "0 "
+is "a retpoline hides its call" "$status $(json 'select(.seen) | .kept') $(sites)" "0 1 "
 record --json -j ind_call,u --thunks -- record-thunk
 is "--thunks finds it" "$(json '.branches[]? | [.from_symbol, .to_symbol, .type, .flags[-1]]')" \
 	'["caller","callee","ind_call","thunk"]'

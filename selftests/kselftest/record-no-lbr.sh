@@ -4,9 +4,9 @@
 # test-machines: none skylake-guest zen3
 . "$SELFTESTS/lib/tap.sh"
 need_module
-need_vm
+! has_lbr || skip_all "needs a machine without an LBR"
 
-case $MACHINE in
+case ${MACHINE-} in
 none)
 	cause="no LBR, because .* no PMU"
 	run pmudbg record -F 1 -- true
@@ -17,6 +17,7 @@ none)
 	;;
 skylake-guest) cause="hypervisor hides" ;;
 zen3) cause="BRS, not LBR" ;;
+*) cause=LBR ;;
 esac
 
 run pmudbg record -c 100003 -j any,u -- touch ran

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "machine.h"
+#include "model.h"
 
 const char *machine_name(void)
 {
@@ -24,6 +25,13 @@ bool on_machine(const char *name)
 bool on_model(void)
 {
 	return machine_name() && !on_machine("none");
+}
+
+bool start_pmu(void)
+{
+	if (on_model())
+		model_live(MODEL_LIVE_COUNT | MODEL_LIVE_PMI | MODEL_LIVE_LBR);
+	return !access("/sys/devices/cpu", F_OK) || !access("/sys/devices/cpu_core", F_OK);
 }
 
 bool try_to_pin(int cpu)

@@ -9,6 +9,8 @@
 const char *machine_name(void);
 bool on_machine(const char *name);
 bool on_model(void);
+/* Whether perf has a core PMU that works under ordinary programs. The model is made to. */
+bool start_pmu(void);
 
 bool try_to_pin(int cpu);
 void pin_to_cpu(int cpu);

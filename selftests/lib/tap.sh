@@ -120,3 +120,46 @@ need_model() {
 need_program() {
 	command -v "$1" >/dev/null || skip_all "needs $1"
 }
+
+PMUS=/sys/bus/event_source/devices
+
+# The names of perf's core PMUs: cpu, or one for each core type.
+core_pmus() {
+	for tap_pmu in "$PMUS"/cpu "$PMUS"/cpu_*; do
+		[ ! -d "$tap_pmu" ] || echo "${tap_pmu##*/}"
+	done
+}
+
+has_lbr() {
+	grep -qs '^[1-9]' "$PMUS"/cpu*/caps/branches
+}
+
+# A PMU that works under ordinary programs: a real one, or the model in live mode.
+need_pmu() {
+	[ -n "$(core_pmus)" ] || skip_all "needs a PMU"
+	! on_model || pmuctl live count pmi lbr
+}
+
+need_lbr() {
+	need_pmu
+	has_lbr || skip_all "needs an LBR"
+}
+
+# rest_needs_model WHAT: ends the test on a real machine. In the VM the model is as it booted again.
+rest_needs_model() {
+	if ! on_model; then
+		skip "$1" "needs the VM's modelled PMU"
+		done_testing
+	fi
+	pmuctl restore
+}
+
+# near NAME GOT EXPECTED PERCENT: EXPECTED is above 0, and GOT within PERCENT of it.
+near() {
+	if [ "${3:-0}" -gt 0 ] && [ $((100 * ${2:-0})) -ge $(((100 - $4) * $3)) ] &&
+		[ $((100 * ${2:-0})) -le $(((100 + $4) * $3)) ]; then
+		pass "$1"
+	else
+		fail "$1" "got:      $2" "expected: $3, give or take $4%"
+	fi
+}

@@ -26,6 +26,7 @@
 
 #define NEED_ROOT()	SKIP_UNLESS(!geteuid(), "needs root")
 #define NEED_MODEL()	SKIP_UNLESS(on_model(), "needs the VM's modelled PMU")
+#define NEED_PMU()	SKIP_UNLESS(start_pmu(), "needs a PMU")
 #define NEED_VM()	SKIP_UNLESS(machine_name(), "runs only in the project's VM")
 #define NEED_MODULE()	SKIP_UNLESS(!geteuid() && !access("/sys/module/pmudbg", F_OK), \
 				    "needs root and pmudbg.ko loaded")

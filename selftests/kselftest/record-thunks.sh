@@ -1,0 +1,49 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# The kernel's own thunks on a live stack: retpolines, call depth tracking and SRSO's safe return.
+# kallsyms says what is a thunk; the module goes by the code alone.
+# test-machines: skylake zen4
+# test-cmdline: mitigations=auto pti=off spectre_v2=retpoline,generic retbleed=stuff spec_rstack_overflow=safe-ret
+# test-programs: jq
+. "$SELFTESTS/lib/tap.sh"
+need_module
+need_lbr
+grep -q 'Mitigation: Retpolines' /sys/devices/system/cpu/vulnerabilities/spectre_v2 ||
+	skip_all "needs a kernel that runs with retpolines"
+! on_model || pmuctl live count pmi lbr kernel
+
+cat >counts.jq <<'END'
+def thunk: . // "" | (contains("thunk") and (contains("indirect") or contains("return"))) or contains("safe_ret");
+def count(condition): map(select(condition)) | length;
+[.[].branches[]?] | map(select(.flags | index("thunk"))) as $folded | {
+	entering: count((.to_symbol | thunk) and (.from_symbol | thunk | not)),
+	calls: count(.type == "ind_call"),
+	untyped: count(.type == "unknown" or .type == "none"),
+	folded: $folded | length,
+	returns: $folded | count(.type == "ret"),
+	astray: $folded | count(.type == "ind_call" and .to_offset != "0x0"),
+}
+END
+
+# Sets the counts above as variables. File systems are full of indirect calls.
+record() {
+	run pmudbg record --json -e cycles:k -c 10000019 -j any,k "$@" -- \
+		timeout 2 sh -c 'while :; do ls -lR /proc/sys /sys/devices/system >/dev/null; done'
+	eval "$(jq -rs "$(cat counts.jq)"' | to_entries[] | "\(.key)=\(.value)"' run.out)"
+}
+entering=0 calls=0 untyped=0 folded=0 returns=0 astray=0
+
+record
+ok "the kernel runs through thunks" [ "$entering" -ge 5 ]
+is "which hide every indirect call" "$calls" 0
+
+record --thunks
+ok "folding finds the calls" [ "$calls" -gt 0 ]
+is "each leads to the start of a function" "$astray" 0
+# A stack may end inside a thunk.
+ok "few branches into a thunk are left" [ $((3 * entering)) -lt "$folded" ]
+is "every record has a type" "$untyped" 0
+if grep -qsE 'Stuffing|Safe RET' /sys/devices/system/cpu/vulnerabilities/*; then
+	ok "returns are folded too" [ "$returns" -gt 0 ]
+fi
+done_testing
