@@ -2,7 +2,10 @@
 #include <linux/pid_namespace.h>
 #include <linux/slab.h>
 
+#include "kmod/access.h"
 #include "kmod/snapshot.h"
+
+#define PEBS_BASE_ADDRESS	GENMASK_ULL(63, 12)
 
 void pmudbg_snapshot_capture(struct pmudbg_snapshot *snap)
 {
@@ -12,6 +15,13 @@ void pmudbg_snapshot_capture(struct pmudbg_snapshot *snap)
 	pmudbg_find_owners(&snap->owners, snap->ns);
 	pmudbg_print_debug(pmu, &snap->regs);
 	pmudbg_check_owners_counts(&snap->owners);
+}
+
+void pmudbg_snapshot_hide_addresses(struct pmudbg_snapshot *snap)
+{
+	for (unsigned int i = 0; i < snap->regs.count; i++)
+		if (snap->regs.reg[i].msr == REG_PEBS_BASE)
+			snap->regs.reg[i].value &= ~PEBS_BASE_ADDRESS;
 }
 
 static void capture(void *snap)
@@ -33,5 +43,7 @@ struct pmudbg_snapshot *pmudbg_snapshot_take(unsigned int cpu)
 		kfree(snap);
 		return ERR_PTR(err);
 	}
+	if (!pmudbg_may_see_kernel_addresses())
+		pmudbg_snapshot_hide_addresses(snap);
 	return snap;
 }

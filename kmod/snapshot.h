@@ -15,6 +15,9 @@ struct pmudbg_snapshot {
 
 /* Takes this CPU into @snap, of which only ns is set. Interrupts are off. Safe in an NMI. */
 void pmudbg_snapshot_capture(struct pmudbg_snapshot *snap);
+/* For a reader from whom kptr_restrict hides them. pmudbg_snapshot_take() does it by itself. */
+void pmudbg_snapshot_hide_addresses(struct pmudbg_snapshot *snap);
+
 /* The caller frees it with kfree(). ERR_PTR(-ENXIO) if @cpu is not online. */
 struct pmudbg_snapshot *pmudbg_snapshot_take(unsigned int cpu);
 

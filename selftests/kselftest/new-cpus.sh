@@ -51,6 +51,13 @@ test_foreign_pebs() {
 	is "debugfs has every register, in lines that decode reads" \
 		"$(json '[.cpus[0].registers[] | .msr + .value] | sort')" \
 		"$(dumped '[.cpus[0].registers[] | .msr + .value] | sort')"
+
+	pmuctl wr 0 0x3f4 0x12345004
+	run pmudbg dump -C 0
+	like "root sees the buffer's address" "$out" "PEBS_BASE +0x12345004 "
+	echo 2 >/proc/sys/kernel/kptr_restrict
+	run pmudbg dump -C 0
+	like "unless kptr_restrict hides it" "$out" "PEBS_BASE +0x4 "
 	pmuctl restore
 }
 
