@@ -9,6 +9,9 @@ static bool has_rule(const char *id)
 	for (const struct rule *rule = rules; rule->id; rule++)
 		if (!strcmp(rule->id, id))
 			return true;
+	for (const struct message_def *def = message_defs; def->kind; def++)
+		if (def->id && !strcmp(def->id, id))
+			return true;
 	return false;
 }
 
@@ -28,6 +31,9 @@ TEST(the_manual_and_the_table_have_the_same_ids)
 	}
 	for (const struct rule *rule = rules; rule->id; rule++) {
 		EXPECT_NE(NULL, finding_id_find(rule->id)) TH_LOG("ids.c lacks %s", rule->id);
+	}
+	for (const struct message_def *def = message_defs; def->kind; def++) {
+		EXPECT_TRUE(!def->id || finding_id_find(def->id)) TH_LOG("ids.c lacks %s", def->id);
 	}
 	for (const struct finding_id *known = finding_ids; known->id; known++) {
 		EXPECT_TRUE(has_rule(known->id)) TH_LOG("no rule gives %s", known->id);

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <unistd.h>
+
 #include "commands.h"
 #include "core/prose.h"
 #include "core/term.h"
+#include "decode/single.h"
 #include "input/infer.h"
 #include "input/input.h"
 #include "snapshot/events.h"
@@ -25,11 +28,13 @@ struct decoder {
 	struct saved_writer writer;
 	/* The JSON lists the messages after the CPUs. */
 	struct held_message {
-		size_t index;
-		enum message_kind kind;
+		s64 index;		/* in cpus[], unless it is an access */
+		const char *kind;
 		char *meaning;
+		struct message *access;
 	} *messages;
 	size_t nr_messages;
+	unsigned long nr_omitted;
 };
 
 static void print_register(const struct cpu_snapshot *cpu)
@@ -52,6 +57,22 @@ static void print_register(const struct cpu_snapshot *cpu)
 	}
 }
 
+static void print_origin(const char *stamp, enum dump_cause cause)
+{
+	static const char *const causes[] = {
+		[CAUSE_SYSRQ] = "by SysRq-p",
+		[CAUSE_STUCK] = "after \"irq loop stuck\"",
+	};
+
+	if (!*stamp && !cause)
+		return;
+	fputs(*stamp ? "Logged at " : "Logged", stdout);
+	put_printable(stamp, stdout);
+	if (cause)
+		printf(" %s", causes[cause]);
+	puts(":");
+}
+
 static void print_text(const struct decoder *decoder, const struct snapshot *snap,
 		       enum message_kind message)
 {
@@ -59,6 +80,8 @@ static void print_text(const struct decoder *decoder, const struct snapshot *sna
 
 	if (decoder->started)
 		putchar('\n');
+	if (snap->source == SOURCE_LOG && snap->nr_cpus == 1)
+		print_origin(snap->cpus->stamp, message ? CAUSE_UNKNOWN : snap->cpus->cause);
 	if (message) {
 		print_folded(0, "", meaning);
 		print_register(snap->cpus);
@@ -69,7 +92,20 @@ static void print_text(const struct decoder *decoder, const struct snapshot *sna
 	}
 	if (snap->nr_cpus == 1 && snap->cpus->in_handler)
 		puts("    The interrupt handler printed this, with the global control cleared.");
+	if (snap->nr_cpus == 1 && snap->cpus->incomplete)
+		puts("    Lines of this dump are missing, so there may be more counters.");
 	free(meaning);
+}
+
+static void hold_message(struct decoder *decoder, const struct held_message *message)
+{
+	if (decoder->nr_messages < MAX_MESSAGES) {
+		*array_push(decoder->messages, decoder->nr_messages) = *message;
+		return;
+	}
+	decoder->nr_omitted++;
+	free(message->meaning);
+	free(message->access);
 }
 
 static void print_json(struct decoder *decoder, const struct snapshot *snap,
@@ -77,12 +113,29 @@ static void print_json(struct decoder *decoder, const struct snapshot *snap,
 {
 	if (!decoder->started)
 		saved_begin(&decoder->writer, stdout);
-	if (message && decoder->nr_messages < MAX_MESSAGES)
-		*array_push(decoder->messages, decoder->nr_messages) = (struct held_message){
-			decoder->writer.written, message, message_meaning(message, snap->cpus)
-		};
+	if (message)
+		hold_message(decoder, &(struct held_message){
+			.index = (s64)decoder->writer.written,
+			.kind = message_def(message)->name,
+			.meaning = message_meaning(message, snap->cpus),
+		});
 	for (size_t i = 0; i < snap->nr_cpus; i++)
 		saved_add_cpu(&decoder->writer, &snap->cpus[i]);
+}
+
+static void add_access(struct json *json, const struct message *access)
+{
+	const struct captures *got = &access->got;
+
+	json_add_register(json, "register", NULL,
+			  &(struct pmudbg_reg){ got->value, got->msr, !got->has_value });
+	json_add_bool(json, "refused", access->def->flags & MESSAGE_REFUSED);
+	if (got->has_cpu)
+		json_add_int(json, "cpu", (s64)got->cpu);
+	if (got->has_pid)
+		json_add_int(json, "pid", (s64)got->pid);
+	json_add_text(json, "comm", access_comm(access));
+	json_add_text(json, "stamp", *access->stamp.time ? access->stamp.time : NULL);
 }
 
 static void end_json(struct decoder *decoder, const struct snapshot *about)
@@ -93,14 +146,51 @@ static void end_json(struct decoder *decoder, const struct snapshot *about)
 	json_open_array(json, "messages");
 	array_for_each(message, decoder->messages, decoder->nr_messages) {
 		json_open_object(json, NULL);
-		json_add_int(json, "index", (s64)message->index);
-		json_add_text(json, "kind", message_name(message->kind));
+		if (message->access)
+			json_add_null(json, "index");
+		else
+			json_add_int(json, "index", message->index);
+		json_add_text(json, "kind", message->kind);
 		json_take_text(json, "meaning", message->meaning);
+		if (message->access)
+			add_access(json, message->access);
 		json_close(json);
+		free(message->access);
 	}
 	json_close(json);
+	if (decoder->nr_omitted)
+		json_add_int(json, "messages_omitted", (s64)decoder->nr_omitted);
 	json_end(json);
 	free(decoder->messages);
+}
+
+/* An access is no state of a CPU, so it has no place in cpus[]. */
+static void print_access(void *data, const struct message *access)
+{
+	char *meaning = access_meaning(access), *value;
+	struct decoder *decoder = data;
+
+	if (decoder->json) {
+		struct message *copy = must(malloc(sizeof(*copy)));
+
+		if (!decoder->started)
+			saved_begin(&decoder->writer, stdout);
+		*copy = *access;
+		hold_message(decoder, &(struct held_message){ 0, access->def->name, meaning, copy });
+		decoder->started = true;
+		return;
+	}
+
+	if (decoder->started)
+		putchar('\n');
+	decoder->started = true;
+	print_origin(access->stamp.time, CAUSE_UNKNOWN);
+	print_folded(0, "", meaning);
+	value = access_value(&access->got, access->boot);
+	if (value)
+		print_folded(2, "", value);
+	free(value);
+	free(meaning);
 }
 
 static void print_found(void *data, struct snapshot *snap, enum message_kind message)
@@ -114,42 +204,25 @@ static void print_found(void *data, struct snapshot *snap, enum message_kind mes
 	decoder->started = true;
 }
 
-static int parse_register(const char *which, const char *value, struct pmudbg_reg *reg)
-{
-	char name[NAME_SIZE];
-	u64 msr;
-
-	if (!register_by_name(which, &reg->msr)) {
-		if (!parse_hex(which, &msr) || msr != (u32)msr)
-			return fail("'%s' is no register's name or address; write it as 0x38f or PERF_GLOBAL_CTRL, or give one FILE alone",
-				    which);
-		if (!register_name(msr, name))
-			return fail("MSR %s is no register of a core PMU; addresses are read as hexadecimal",
-				    name);
-		reg->msr = msr;
-	}
-	if (!parse_hex(value, &reg->value))
-		return fail("'%s' is not a hexadecimal value of at most 64 bits", value);
-	return 0;
-}
-
 static int decode_register(struct decoder *decoder, struct input *input, char **words)
 {
 	struct pmudbg_reg reg = {};
-	struct draft draft = { .cpu = { .regs = &reg, .nr_regs = 1 }, .model = input->model };
+	struct log_entry entry = { .cpu = { .regs = &reg, .nr_regs = 1 }, .boot.model = input->model };
 
-	if (parse_register(words[0], words[1], &reg))
+	if (parse_register(words[0], &reg.msr))
 		return -1;
+	if (!parse_hex(words[1], &reg.value))
+		return fail("'%s' is not a hexadecimal value of at most 64 bits", words[1]);
 	input->about.source = SOURCE_LOG;
 	if (reg.value > 9 && !words[1][strspn(words[1], "0123456789")])
 		assume(&input->about, "The value was read as hexadecimal.");
-	infer_register(&draft, &input->about);
+	infer_register(&entry, &input->about);
 
 	if (decoder->json)
-		print_json(decoder, &(struct snapshot){ .cpus = &draft.cpu, .nr_cpus = 1 },
+		print_json(decoder, &(struct snapshot){ .cpus = &entry.cpu, .nr_cpus = 1 },
 			   MESSAGE_NONE);
 	else
-		print_register(&draft.cpu);
+		print_register(&entry.cpu);
 	decoder->started = true;
 	return 0;
 }
@@ -157,7 +230,13 @@ static int decode_register(struct decoder *decoder, struct input *input, char **
 static int run_decode(struct cli *cli)
 {
 	struct decoder decoder = {};
-	struct input input = { .registers_only = true, .found = print_found, .data = &decoder };
+	struct input input = {
+		.registers_only = true,
+		.prompt = true,
+		.found = print_found,
+		.heard = print_access,
+		.data = &decoder,
+	};
 	int key, err;
 
 	while ((key = cli_next(cli)) != CLI_END) {
@@ -168,8 +247,12 @@ static int run_decode(struct cli *cli)
 	}
 	decoder.json = cli->json;
 
-	err = cli->argc == 2 ? decode_register(&decoder, &input, cli->argv) :
-			       input_read(&input, cli->argv[0]);
+	if (cli->argc == 2)
+		err = decode_register(&decoder, &input, cli->argv);
+	else if (cli->argc && access(cli->argv[0], F_OK) && is_single(cli->argv[0]))
+		err = decode_single(cli->argv[0], &input.model, cli->json);
+	else
+		err = input_read(&input, cli->argv[0]);
 	if (decoder.started && decoder.json)
 		end_json(&decoder, &input.about);
 	else if (decoder.started)
@@ -180,12 +263,12 @@ static int run_decode(struct cli *cli)
 
 const struct command decode_command = {
 	.name = "decode",
-	.summary = "Explain a pasted kernel log, a saved dump or one register",
-	.operands = "[FILE | MSR VALUE]",
+	.summary = "Explain a kernel log, a saved dump, a register or a raw event",
+	.operands = "[FILE | MSR [VALUE] | rNNN]",
 	.max_operands = 2,
 	.options = options,
-	.notes = "FILE, or standard input, may be a whole log: SysRq-p and \"irq loop stuck\" dumps,\n"
-		 "and \"unchecked MSR access\" and \"BIOS has corrupted\" lines, are found in it.\n"
-		 "MSR is a name or an address. It and VALUE are hexadecimal. No module is needed.\n",
+	.notes = "FILE, or standard input, may be a whole log: its dumps, and its lines about a\n"
+		 "register, are found in it. MSR is a name or an address, and without VALUE its\n"
+		 "fields are listed. Numbers are hexadecimal. No module is needed.\n",
 	.run = run_decode,
 };

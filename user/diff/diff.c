@@ -4,11 +4,12 @@
 #include "module/query.h"
 #include "view/changes.h"
 
-enum { OPT_COUNTS = CLI_LONG };
+enum { OPT_COUNTS = CLI_LONG, OPT_EFFECTIVE };
 
 static const struct cli_option options[] = {
 	{ 'C', "cpu", "LIST", "only these CPUs, such as 0,2-5" },
 	{ OPT_COUNTS, "counts", NULL, "compare counts too, which move by themselves" },
+	{ OPT_EFFECTIVE, "effective", NULL, "compare only what is in effect, on either side" },
 	MODEL_OPTION,
 	{}
 };
@@ -16,7 +17,7 @@ static const struct cli_option options[] = {
 struct request {
 	struct cpulist cpus;	/* empty for all */
 	struct cpu_model model;
-	bool counts;
+	unsigned int flags;
 };
 
 /* The last that an input says of each CPU. */
@@ -108,17 +109,31 @@ static void print_json(const struct changes *changes)
 	json_end(&json);
 }
 
+static int take_option(struct request *request, int key, const char *argument)
+{
+	switch (key) {
+	case OPT_COUNTS:
+		request->flags |= CHANGES_COUNTS;
+		return 0;
+	case OPT_EFFECTIVE:
+		request->flags |= CHANGES_EFFECTIVE;
+		return 0;
+	case 'C':
+		return cpulist_option(&request->cpus, argument);
+	case 'm':
+		return model_option(argument, &request->model);
+	default:
+		return -1;
+	}
+}
+
 static int parse_options(struct cli *cli, struct request *request)
 {
 	int key;
 
-	while ((key = cli_next(cli)) != CLI_END) {
-		if (key == OPT_COUNTS)
-			request->counts = true;
-		else if (key == 'C' ? cpulist_option(&request->cpus, cli->argument) :
-			 key != 'm' || model_option(cli->argument, &request->model))
+	while ((key = cli_next(cli)) != CLI_END)
+		if (take_option(request, key, cli->argument))
 			return -1;
-	}
 	if (!cli->argc)
 		return fail("diff needs a dump to compare; save one with 'pmudbg dump --json'");
 	if (cli->argc == 2 && !strcmp(cli->argv[0], "-") && !strcmp(cli->argv[1], "-"))
@@ -126,30 +141,45 @@ static int parse_options(struct cli *cli, struct request *request)
 	return 0;
 }
 
+static int read_sides(const struct cli *cli, const struct request *request,
+		      struct snapshot snaps[SIDES])
+{
+	int err = read_file(cli->argv[0], request, &snaps[BEFORE]);
+
+	if (err)
+		return err;
+	if (cli->argc == 2)
+		err = read_file(cli->argv[1], request, &snaps[AFTER]);
+	else
+		err = snapshot_machine(NULL, &snaps[AFTER]);
+	if (err)
+		return err;
+	return choose_cpus(snaps, &request->cpus);
+}
+
 static int run_diff(struct cli *cli)
 {
 	struct snapshot snaps[SIDES] = {};
 	struct request request = {};
-	struct changes changes = {};
-	int err = parse_options(cli, &request) ?: read_file(cli->argv[0], &request, &snaps[BEFORE]);
+	int status = STATUS_FAILED;
+	struct changes changes;
 
-	if (!err)
-		err = cli->argc == 2 ? read_file(cli->argv[1], &request, &snaps[AFTER]) :
-				       snapshot_machine(NULL, &snaps[AFTER]);
-	if (!err)
-		err = choose_cpus(snaps, &request.cpus);
-	if (!err) {
-		changes_find(&changes, &snaps[BEFORE], &snaps[AFTER], request.counts);
-		if (cli->json)
-			print_json(&changes);
-		else
-			changes_print(&changes, NULL);
-	}
+	if (parse_options(cli, &request) || read_sides(cli, &request, snaps))
+		goto out;
 
+	changes_find(&changes, &snaps[BEFORE], &snaps[AFTER], request.flags);
+	if (cli->json)
+		print_json(&changes);
+	else
+		changes_print(&changes, NULL);
+	if (changes.uncertain)
+		notice("a dump is incomplete, or may be cut short; what it lacks is not known, and was not compared");
+	status = changes.count ? STATUS_FOUND : STATUS_OK;
 	free(changes.list);
+out:
 	snapshot_free(&snaps[BEFORE]);
 	snapshot_free(&snaps[AFTER]);
-	return err ? STATUS_FAILED : changes.count ? STATUS_FOUND : STATUS_OK;
+	return status;
 }
 
 const struct command diff_command = {

@@ -7,8 +7,8 @@
 #include "core/nearest.h"
 #include "doctor/ids.h"
 #include "doctor/live.h"
+#include "doctor/rules-log.h"
 #include "doctor/verdict.h"
-#include "input/input.h"
 
 enum { OPT_ACTIVE = CLI_LONG, OPT_IGNORE, OPT_FAIL_ON, OPT_LIST };
 
@@ -133,11 +133,6 @@ static int list_ids(bool as_json)
 	return STATUS_OK;
 }
 
-static void examine_found(void *findings, struct snapshot *snap, enum message_kind message)
-{
-	examine_snapshot(findings, snap, message);
-}
-
 /* A verdict on this machine must not pass for one on a log that was piped in. */
 static void mention_unread_input(void)
 {
@@ -150,10 +145,14 @@ static void mention_unread_input(void)
 static int examine(const struct request *request, const char *path)
 {
 	struct findings findings = {};
-	struct input input = { .model = request->model, .found = examine_found, .data = &findings };
-	int status = STATUS_FAILED;
+	struct input input = { .model = request->model };
+	int err, status = STATUS_FAILED;
 
-	if (!(path ? input_read(&input, path) : examine_machine(&findings, request->active)))
+	if (path)
+		err = examine_file(&findings, &input, path);
+	else
+		err = examine_machine(&findings, request->active);
+	if (!err)
 		status = verdict_print(&findings, &input.about, &request->verdict);
 	if (!path)
 		mention_unread_input();

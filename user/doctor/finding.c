@@ -152,6 +152,14 @@ void findings_add(struct findings *findings, struct finding *finding)
 	*array_push(findings->list, findings->count) = *finding;
 }
 
+struct finding *findings_find(const struct findings *findings, const char *id)
+{
+	array_for_each(finding, findings->list, findings->count)
+		if (!strcmp(finding->id, id))
+			return finding;
+	return NULL;
+}
+
 void findings_sort(struct findings *findings)
 {
 	struct findings sorted = {};

@@ -3,13 +3,7 @@
 #ifndef PMUDBG_DOCTOR_FINDING_H
 #define PMUDBG_DOCTOR_FINDING_H
 
-#include "snapshot/snapshot.h"
-
-enum severity {
-	SEVERITY_INFO,
-	SEVERITY_WARNING,
-	SEVERITY_ERROR,
-};
+#include "input/message.h"
 
 /* How often a log says a thing, and when. The stamps may be empty. */
 struct repeats {
@@ -53,6 +47,8 @@ void cite_register(struct finding *finding, const struct cpu_snapshot *cpu, u32 
 
 /* Takes over @finding. One that says what another does only adds its CPUs and repeats. */
 void findings_add(struct findings *findings, struct finding *finding);
+/* The first with this id, or NULL. */
+struct finding *findings_find(const struct findings *findings, const char *id);
 /* The gravest first, and otherwise as they were found. */
 void findings_sort(struct findings *findings);
 size_t findings_count(const struct findings *findings, enum severity severity);

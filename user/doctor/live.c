@@ -5,7 +5,10 @@
 
 #include "core/lines.h"
 #include "doctor/live.h"
+#include "doctor/rules-log.h"
 #include "doctor/rules.h"
+#include "doctor/verdict.h"
+#include "input/machine.h"
 #include "input/models.h"
 #include "lib/branch-filter.h"
 #include "module/query.h"
@@ -17,6 +20,7 @@ struct machine {
 	struct module module;
 	struct snapshot first, second;
 	struct sysfs_pmus pmus;
+	struct settings *settings;
 	struct system system;
 };
 
@@ -50,14 +54,6 @@ static int look_twice(struct machine *m)
 	return query_snapshot(&m->module, NULL, &m->second) ?: read_stacks(m);
 }
 
-static bool is_positive(char *text)
-{
-	bool positive = text && strtol(text, NULL, 10) > 0;
-
-	free(text);
-	return positive;
-}
-
 /*
  * Even a software event makes perf reschedule the CPU's other events, which
  * rewrites their registers. So it is not tried where only an LSM could refuse.
@@ -72,11 +68,10 @@ static void ask_kernel(struct machine *m, bool active)
 {
 	struct system *system = &m->system;
 
-	system->sysfs_known = !sysfs_pmus_read(&m->pmus, SYSFS_CORE_PMUS);
-	system->perf_has_pmu = m->pmus.count;
-	system->perf_has_branches = m->pmus.count &&
-		is_positive(read_first_line(SYSFS_PMU_DIR "/%s/caps/branches", m->pmus.pmus->name));
-	system->watchdog_on = is_positive(read_first_line("/proc/sys/kernel/nmi_watchdog"));
+	m->settings = machine_settings();
+	system_from_settings(system, m->settings);
+	if (active)
+		sysfs_pmus_read(&m->pmus, SYSFS_CORE_PMUS);
 	if (active || !is_unrestricted(system))
 		access_gather(&system->access);
 }
@@ -158,7 +153,9 @@ int examine_machine(struct findings *findings, bool active)
 	rules_apply(findings, SCOPE_SYSTEM, &look, NULL, &online);
 	if (active)
 		examine_actively(findings, &m);
+	examine_own_log(findings, m.settings);
 
+	settings_free(m.settings);
 	sysfs_pmus_free(&m.pmus);
 	snapshot_free(&m.first);
 	snapshot_free(&m.second);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the CPU, or its hypervisor, lacks or gets wrong; and the LBR. */
 #include "core/prose.h"
+#include "doctor/msr-causes.h"
 #include "doctor/rules.h"
 #include "lib/model.h"
 #include "snapshot/branch-stack.h"
@@ -39,7 +40,8 @@ static void explain_no_pmu(struct finding *f, const struct look *look)
 	else
 		cite(f, "CPUID shows no counters%s", in_guest(look) ? ", and a hypervisor" : "");
 	advise(f, "%s virtual PMU on, and boot the guest again. QEMU and KVM: -cpu host,pmu=on, with kvm.enable_pmu=1 on the host. libvirt: <pmu state='on'/>. VMware: vpmc.enable. Hyper-V: Set-VMProcessor -Perfmon pmu. In a cloud, choose an instance type that has one.",
-	       in_guest(look) ? "Turn the" : "On bare metal, try a newer kernel. In a virtual machine, turn the");
+	       in_guest(look) ? "Turn the" :
+	       "If systemd-detect-virt prints none, try a newer kernel. In a virtual machine, turn the");
 }
 
 const struct check no_pmu = { .find = find_no_pmu, .explain = explain_no_pmu };
@@ -73,10 +75,12 @@ static void explain_fault(struct finding *f, const struct look *look)
 {
 	const struct cpu_snapshot *cpu = look->cpu;
 	char name[NAME_SIZE], *text = look->message ? message_meaning(look->message, cpu) : NULL;
+	const struct msr_cause *cause = NULL;
 
 	array_for_each(reg, cpu->regs, cpu->nr_regs) {
 		if (!reg->faulted && !look->message)
 			continue;
+		cause = cause ?: msr_cause(reg->msr, reg->value);
 		cite_register(f, cpu, reg->msr);
 		register_name(reg->msr, name);
 		if (!look->message)
@@ -89,7 +93,12 @@ static void explain_fault(struct finding *f, const struct look *look)
 		    text);
 	say(f, "The suspect is a hypervisor that offers more than it emulates%s.",
 	    in_guest(look) ? "" : " or, on bare metal, a kernel or firmware that mistakes this CPU");
-	advise(f, "Give the guest the host's CPU model with its PMU (QEMU: -cpu host,pmu=on), or update the hypervisor. On bare metal, update the kernel and the microcode.");
+	if (!in_guest(look))
+		advise(f, BARE_METAL_ADVICE);
+	if (cause && cause->meaning)
+		say(f, "%s", cause->meaning);
+	if (cause)
+		advise(f, "%s", cause->fix);
 	free(text);
 }
 

@@ -116,14 +116,19 @@ static u64 find_stuck(const struct look *look)
 static void explain_stuck(struct finding *f, const struct look *look)
 {
 	f->suspected = !look->message;
-	say(f, "The overflow interrupt's handler gave up (\"irq loop stuck\") and reset the PMU, so events that were open have lost counts. %s",
-	    look->message ? "The kernel prints the registers only the first time." :
-			    "The registers show no cause.");
-	if (look->message)
+	say(f, "The overflow interrupt's handler gave up (\"irq loop stuck\") and reset the PMU, so events that were open have lost counts.");
+	if (!look->message) {
+		say(f, "The registers %sshow no cause.", look->cpu->incomplete ? "that are there " : "");
+	} else if (look->cpu->cause == CAUSE_STUCK) {
+		say(f, "The log ends before the registers.");
+		cite(f, "the log has \"irq loop stuck!\"");
+	} else {
+		say(f, "The kernel prints the registers only the first time.");
 		cite(f, "the log has \"clearing PMU state on CPU#%u\"", look->cpu->cpu);
+	}
 	cite_register(f, look->cpu, REG_GLOBAL_CTRL);
 	cite_register(f, look->cpu, REG_GLOBAL_STATUS);
-	advise(f, "Sample less often, and update the kernel and the microcode.");
+	advise(f, "Sample less often, and update the kernel and the microcode. To catch the next one, run: pmudbg catch --on stuck-pmi");
 }
 
 const struct check irq_loop_stuck = { .find = find_stuck, .explain = explain_stuck };

@@ -101,6 +101,20 @@ static void explain_no_owners(struct finding *f, const struct look *look)
 
 const struct check no_owners = { .find = find_no_owners, .explain = explain_no_owners };
 
+static u64 find_incomplete(const struct look *look)
+{
+	return look->cpu->incomplete;
+}
+
+static void explain_incomplete(struct finding *f, const struct look *look)
+{
+	say(f, "The dump lacks some of its lines. Those registers are not known, and were not checked.");
+	cite(f, "CPU %u has %zu registers", look->cpu->cpu, look->cpu->nr_regs);
+	advise(f, "Give every line that starts with CPU#, from the first to the last.");
+}
+
+const struct check incomplete_dump = { .find = find_incomplete, .explain = explain_incomplete };
+
 enum { COUNTING, INTERRUPT, BRANCHES, TESTS };
 
 static const struct active_check *test_of(const struct look *look, int test)

@@ -19,6 +19,9 @@ const struct rule rules[] = {
 	{ "period-too-small",	SEVERITY_WARNING, SCOPE_CPU,	&period_too_small },
 	{ "irq-loop-stuck",	SEVERITY_WARNING, SCOPE_CPU,	&irq_loop_stuck },
 	{ "lbr-frozen",		SEVERITY_WARNING, SCOPE_STATE,	&lbr_frozen },
+	{ "offcore-empty",	SEVERITY_WARNING, SCOPE_STATE,	&offcore_empty },
+	{ "pebs-buffer-full",	SEVERITY_WARNING, SCOPE_STATE,	&pebs_buffer_full },
+	{ "ibs-sampling",	SEVERITY_INFO,    SCOPE_STATE,	&ibs_sampling },
 	{ "foreign-lbr",	SEVERITY_INFO,    SCOPE_STATE,	&foreign_lbr },
 	{ "watchdog-counter",	SEVERITY_INFO,    SCOPE_CPU,	&watchdog_counter },
 	{ "counters-full",	SEVERITY_INFO,    SCOPE_STATE,	&counters_full },
@@ -30,6 +33,7 @@ const struct rule rules[] = {
 	{ "watchdog-counter",	SEVERITY_INFO,    SCOPE_SYSTEM,	&watchdog_on },
 	{ "no-module",		SEVERITY_INFO,    SCOPE_SYSTEM,	&no_module },
 	{ "not-checked",	SEVERITY_INFO,    SCOPE_CPU,	&no_owners },
+	{ "not-checked",	SEVERITY_INFO,    SCOPE_CPU,	&incomplete_dump },
 
 	{ "not-counting",	SEVERITY_ERROR,   SCOPE_ACTIVE,	&not_counting },
 	{ "no-interrupt",	SEVERITY_ERROR,   SCOPE_ACTIVE,	&no_interrupt },
@@ -51,6 +55,19 @@ static u64 run_check(const struct check *check, const struct look *look)
 	return slots;
 }
 
+/* A message, and the interrupt handler's dump, are events. A state is not. */
+static void note_log_line(struct finding *finding, enum scope scope, const struct look *look)
+{
+	const struct cpu_snapshot *cpu = look->cpu;
+
+	if (look->message || cpu->in_handler)
+		repeats_add(&finding->repeats, cpu->stamp);
+	finding->cpus_unknown = look->message &&
+				(look->message != MESSAGE_RESET || cpu->cause == CAUSE_STUCK);
+	finding->passing = look->message == MESSAGE_READ_FAULT ||
+			   (scope == SCOPE_STATE && !cpu->in_handler);
+}
+
 void rules_apply(struct findings *findings, enum scope scope, const struct look *look,
 		 const struct look *again, const struct cpulist *cpus)
 {
@@ -66,6 +83,8 @@ void rules_apply(struct findings *findings, enum scope scope, const struct look 
 		finding = (struct finding){
 			.id = rule->id, .severity = rule->severity, .mask = found, .cpus = *cpus,
 		};
+		if (look->from_log)
+			note_log_line(&finding, scope, look);
 		rule->check->explain(&finding, look);
 		if (scope == SCOPE_STATE && finding.severity > SEVERITY_INFO && !look->message)
 			cite(&finding, again ? "a second look found the same" :

@@ -53,7 +53,7 @@ extern const struct check pebs_buffer_full, ibs_sampling;
 extern const struct check no_pmu, unsupported_pmu, msr_fault, reserved_bits, no_lbr, lbr_frozen,
 	foreign_lbr;
 /* rules-system.c */
-extern const struct check no_driver, perf_denied, no_module, no_owners, watchdog_on, not_counting,
-	no_interrupt, lbr_empty, active_passed, active_skipped;
+extern const struct check no_driver, perf_denied, no_module, no_owners, incomplete_dump,
+	watchdog_on, not_counting, no_interrupt, lbr_empty, active_passed, active_skipped;
 
 #endif /* PMUDBG_DOCTOR_RULES_H */

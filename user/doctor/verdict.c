@@ -75,10 +75,7 @@ static void print_finding(const struct finding *finding)
 
 static bool is_partial(const struct findings *findings)
 {
-	array_for_each(finding, findings->list, findings->count)
-		if (!strcmp(finding->id, "no-module") || !strcmp(finding->id, "not-checked"))
-			return true;
-	return false;
+	return findings_find(findings, "no-module") || findings_find(findings, "not-checked");
 }
 
 static void print_text(const struct findings *findings, const struct findings *ignored)

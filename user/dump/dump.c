@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "commands.h"
 #include "dump/watch.h"
+#include "input/machine.h"
 #include "module/query.h"
 #include "snapshot/saved.h"
 #include "view/view.h"
@@ -74,12 +75,17 @@ static int dump_once(const struct request *request, bool json)
 	struct snapshot snap = {};
 	int err = snapshot_machine(&request->cpus, &snap);
 
-	if (!err && json)
+	if (err)
+		goto out;
+	if (json) {
+		snap.settings = machine_settings();
 		saved_write(&snap, stdout);
-	else if (!err && request->sysrq)
+	} else if (request->sysrq) {
 		view_sysrq(&snap);
-	else if (!err)
+	} else {
 		view_snapshot(&snap, request->view);
+	}
+out:
 	snapshot_free(&snap);
 	return err;
 }

@@ -5,6 +5,8 @@
 
 #include "snapshot/snapshot.h"
 
+#define NO_CPU_NAMED	"A one-line message does not name its CPU, so it is listed as CPU 0."
+
 /* Adds a sentence to @about, unless it is there already. */
 __printf(2, 3) void assume(struct snapshot *about, const char *fmt, ...);
 void print_assumptions(const struct snapshot *about);

@@ -6,10 +6,7 @@
 #include "input/models.h"
 #include "snapshot/event-tables.h"
 
-#define AMD_CORE_MASK	0x3f
-#define P4_COUNTERS	18
-
-static void set_kind(struct pmudbg_pmu_info *pmu, enum pmudbg_pmu_kind kind)
+void set_kind(struct pmudbg_pmu_info *pmu, enum pmudbg_pmu_kind kind)
 {
 	pmu->kind = kind;
 	snprintf(pmu->vendor, sizeof(pmu->vendor), "%s",
@@ -54,9 +51,9 @@ bool parse_title(const char *title, struct pmudbg_pmu_info *pmu)
 	return false;
 }
 
-struct census take_census(const struct cpu_snapshot *cpu)
+struct counters_seen see_counters(const struct cpu_snapshot *cpu)
 {
-	struct census census = {};
+	struct counters_seen seen = {};
 
 	for (size_t i = 0; i < cpu->nr_regs; i++) {
 		const struct pmudbg_reg *reg = &cpu->regs[i];
@@ -65,16 +62,18 @@ struct census take_census(const struct cpu_snapshot *cpu)
 
 		if (role == PMUDBG_ROLE_OTHER)
 			continue;
-		*(role == PMUDBG_ROLE_FIXED_COUNTER ? &census.fixed_mask : &census.general_mask) |=
+		*(role == PMUDBG_ROLE_FIXED_COUNTER ? &seen.fixed_mask : &seen.general_mask) |=
 			BIT(index);
+		if (role != PMUDBG_ROLE_FIXED_COUNTER)
+			seen.halves ^= BIT(index);
 		if (role != PMUDBG_ROLE_SELECTOR) {
-			census.wide |= reg->value >> 40 != 0;
+			seen.wide |= reg->value >> 40 != 0;
 		} else {
-			census.amd_cycles |= (u16)reg->value == AMD_CYCLES;
-			census.intel_cycles |= (u16)reg->value == INTEL_CYCLES;
+			seen.amd_cycles |= (u16)reg->value == AMD_CYCLES;
+			seen.intel_cycles |= (u16)reg->value == INTEL_CYCLES;
 		}
 	}
-	return census;
+	return seen;
 }
 
 bool reads_zero(const struct cpu_snapshot *cpu, u32 msr)
@@ -84,66 +83,66 @@ bool reads_zero(const struct cpu_snapshot *cpu, u32 msr)
 	return value && !*value;
 }
 
-bool surely_intel(const struct cpu_snapshot *cpu, const struct census *census)
+bool surely_intel(const struct cpu_snapshot *cpu, const struct counters_seen *seen)
 {
-	return census->fixed_mask || cpu_reg(cpu, REG_PEBS_ENABLE);
+	return seen->fixed_mask || cpu_reg(cpu, REG_PEBS_ENABLE);
 }
 
-static enum pmudbg_pmu_kind guess_kind(const struct cpu_snapshot *cpu, const struct census *census)
+static enum pmudbg_pmu_kind guess_kind(const struct cpu_snapshot *cpu, const struct counters_seen *seen)
 {
-	bool globals = cpu_reg(cpu, REG_GLOBAL_CTRL), six = census->general_mask == AMD_CORE_MASK;
+	bool globals = cpu_reg(cpu, REG_GLOBAL_CTRL), six = seen->general_mask == AMD_CORE_MASK;
 	/* Were there global registers, they would stand just before these lines. */
 	bool whole = cpu->has_active || cpu_reg(cpu, REG_DEBUGCTL);
 
-	if (surely_intel(cpu, census))
+	if (surely_intel(cpu, seen))
 		return PMUDBG_PMU_INTEL;
 	if (cpu_reg(cpu, REG_FIXED_CTRL))
-		return (six || census->amd_cycles) && reads_zero(cpu, REG_GLOBAL_CTRL) &&
+		return (six || seen->amd_cycles) && reads_zero(cpu, REG_GLOBAL_CTRL) &&
 		       reads_zero(cpu, REG_FIXED_CTRL) ? PMUDBG_PMU_AMD_V2 : PMUDBG_PMU_INTEL;
 	if (globals)
-		return six || census->amd_cycles || cpu_reg(cpu, REG_AMD_DEBUG_EXTN) ?
+		return six || seen->amd_cycles || cpu_reg(cpu, REG_AMD_DEBUG_EXTN) ?
 		       PMUDBG_PMU_AMD_V2 : PMUDBG_PMU_INTEL;
-	if (hweight64(census->general_mask) == P4_COUNTERS)
+	if (hweight64(seen->general_mask) == P4_COUNTERS)
 		return PMUDBG_PMU_UNSUPPORTED;
-	if (census->intel_cycles)
+	if (seen->intel_cycles)
 		return PMUDBG_PMU_INTEL;
-	if (census->general_mask == AMD_LEGACY_MASK && (whole || census->amd_cycles))
+	if (seen->general_mask == AMD_LEGACY_MASK && (whole || seen->amd_cycles))
 		return PMUDBG_PMU_AMD_LEGACY;
-	return six || census->amd_cycles ? PMUDBG_PMU_AMD_CORE : PMUDBG_PMU_INTEL;
+	return six || seen->amd_cycles ? PMUDBG_PMU_AMD_CORE : PMUDBG_PMU_INTEL;
 }
 
 /* The lowest version of Intel's that has all that the dump shows. */
-static u32 guess_version(const struct cpu_snapshot *cpu, const struct census *census)
+static u32 guess_version(const struct cpu_snapshot *cpu, const struct counters_seen *seen)
 {
 	const u64 *status = cpu_value(cpu, REG_GLOBAL_STATUS);
 
-	if (census->fixed_mask > 0x7 || census->general_mask == 0x3f || cpu_reg(cpu, REG_LBR_CTL))
-		return census->general_mask > 0xff || census->fixed_mask > 0xf ? 6 : 5;
+	if (seen->fixed_mask > 0x7 || seen->general_mask == 0x3f || cpu_reg(cpu, REG_LBR_CTL))
+		return seen->general_mask > 0xff || seen->fixed_mask > 0xf ? 6 : 5;
 	if (cpu_reg(cpu, REG_GLOBAL_INUSE) ||
 	    (status && *status & (STATUS_LBR_FROZEN | STATUS_COUNTERS_FROZEN)))
 		return 4;
-	if (!status && !census->fixed_mask && !cpu_reg(cpu, REG_GLOBAL_CTRL))
+	if (!status && !seen->fixed_mask && !cpu_reg(cpu, REG_GLOBAL_CTRL))
 		return 1;
-	return census->general_mask > 0x3 ? 3 : 2;
+	return seen->general_mask > 0x3 ? 3 : 2;
 }
 
-void guess_pmu(struct cpu_snapshot *cpu, const struct census *census)
+void guess_pmu(struct cpu_snapshot *cpu, const struct counters_seen *seen)
 {
-	set_kind(&cpu->pmu, guess_kind(cpu, census));
+	set_kind(&cpu->pmu, guess_kind(cpu, seen));
 	if (cpu->pmu.kind == PMUDBG_PMU_INTEL)
-		cpu->pmu.version = guess_version(cpu, census);
+		cpu->pmu.version = guess_version(cpu, seen);
 	else if (cpu->pmu.kind == PMUDBG_PMU_AMD_V2)
 		cpu->pmu.version = 2;
 }
 
-void size_counters(struct pmudbg_pmu_info *pmu, const struct census *census)
+void size_counters(struct pmudbg_pmu_info *pmu, const struct counters_seen *seen)
 {
-	pmu->general_mask = census->general_mask;
-	pmu->fixed_mask = census->fixed_mask;
+	pmu->general_mask = seen->general_mask;
+	pmu->fixed_mask = seen->fixed_mask;
 	/* Intel's parts with two counters have 40 bits, and before v2 may read junk above them. */
 	if (!pmu->general_width)
-		pmu->general_width = pmu->kind == PMUDBG_PMU_INTEL && census->general_mask <= 0x3 &&
-				     (!census->wide || pmu->version < 2) ? 40 : 48;
+		pmu->general_width = pmu->kind == PMUDBG_PMU_INTEL && seen->general_mask <= 0x3 &&
+				     (!seen->wide || pmu->version < 2) ? 40 : 48;
 	pmu->fixed_width = pmu->fixed_mask ? pmu->general_width : 0;
 	if (pmu->flags & PMUDBG_PMU_F_HYBRID)
 		pmu->core_id = pmu->fixed_mask & PMUDBG_FIXED_TOPDOWN ? PMUDBG_CORE_BIG << 24 :
@@ -171,22 +170,22 @@ static enum pmudbg_pmu_kind kind_by_address(u32 msr)
 
 void guess_from_register(struct pmudbg_pmu_info *pmu, const struct pmudbg_reg *reg)
 {
-	struct census census =
-		take_census(&(struct cpu_snapshot){ .regs = (void *)reg, .nr_regs = 1 });
+	struct counters_seen seen =
+		see_counters(&(struct cpu_snapshot){ .regs = (void *)reg, .nr_regs = 1 });
 	bool global = reg->msr >= REG_GLOBAL_STATUS && reg->msr <= REG_GLOBAL_INUSE;
 
 	set_kind(pmu, kind_by_address(reg->msr));
 	pmu->general_width = 48;
 	if (global || reg->msr == REG_PEBS_ENABLE)
-		census.general_mask = (u32)reg->value;
+		seen.general_mask = (u32)reg->value;
 	if (global)
-		census.fixed_mask = (u16)(reg->value >> PMUDBG_SLOT_FIXED) |
+		seen.fixed_mask = (u16)(reg->value >> PMUDBG_SLOT_FIXED) |
 				    (reg->value & BIT_ULL(48) ? PMUDBG_FIXED_TOPDOWN : 0);
 	if (reg->msr == REG_FIXED_CTRL)
-		census.fixed_mask = fixed_in_use(reg->value);
+		seen.fixed_mask = fixed_in_use(reg->value);
 	if (pmu->kind == PMUDBG_PMU_AMD_V2)
-		census.general_mask = AMD_CORE_MASK;
-	size_counters(pmu, &census);
+		seen.general_mask = AMD_CORE_MASK;
+	size_counters(pmu, &seen);
 
 	if (pmudbg_is_amd(pmu)) {
 		pmu->version = pmu->kind == PMUDBG_PMU_AMD_V2 ? 2 : 0;

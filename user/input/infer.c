@@ -4,44 +4,77 @@
 #include "lib/sysrq.h"
 #include "snapshot/counters.h"
 
-static bool model_fits(const struct draft *draft, const struct census *census)
+static bool model_fits(const struct log_entry *entry, const struct counters_seen *seen)
 {
-	const struct pmudbg_pmu_info *model = &draft->model.pmu;
+	const struct pmudbg_pmu_info *model = &entry->boot.model.pmu;
 
-	if (draft->titled)
-		return pmudbg_is_amd(model) ? pmudbg_is_amd(&draft->cpu.pmu) :
-					      model->kind == draft->cpu.pmu.kind;
-	return !pmudbg_is_amd(model) || !surely_intel(&draft->cpu, census);
+	if (entry->titled)
+		return pmudbg_is_amd(model) ? pmudbg_is_amd(&entry->cpu.pmu) :
+					      model->kind == entry->cpu.pmu.kind;
+	return !pmudbg_is_amd(model) || !surely_intel(&entry->cpu, seen);
 }
 
-static void drop_unfit_model(struct draft *draft, bool fits, struct snapshot *about)
+static void drop_unfit_model(struct log_entry *entry, bool fits, struct snapshot *about)
 {
-	if (draft->model.name && !fits) {
+	if (entry->boot.model.name && !fits) {
 		assume(about, "The model %s was left aside where the registers are another vendor's.",
-		       draft->model.name);
-		draft->model.name = NULL;
+		       entry->boot.model.name);
+		entry->boot.model.name = NULL;
 	}
 }
 
-static void identify(struct draft *draft, const struct census *census)
+/* What the driver printed at boot is better than a guess, and than what the model usually has. */
+static void apply_boot_lines(const struct boot *boot, struct pmudbg_pmu_info *pmu)
 {
-	struct pmudbg_pmu_info *pmu = &draft->cpu.pmu, titled = *pmu;
+	if (boot->guest)
+		pmu->flags |= PMUDBG_PMU_F_HYPERVISOR;
+	if (!boot->has_version || (boot->pmu.kind && pmudbg_is_amd(&boot->pmu) != pmudbg_is_amd(pmu)))
+		return;
+	pmu->version = boot->pmu.version;
+	pmu->general_width = boot->pmu.general_width ?: pmu->general_width;
+	if (pmudbg_is_amd(pmu) && pmu->kind != PMUDBG_PMU_AMD_LEGACY)
+		pmu->kind = pmu->version ? PMUDBG_PMU_AMD_V2 : PMUDBG_PMU_AMD_CORE;
+}
 
-	if (draft->model.name) {
-		*pmu = draft->model.pmu;
-		if (draft->titled) {
+static void guess_identity(struct log_entry *entry, const struct counters_seen *seen)
+{
+	struct cpu_snapshot *cpu = &entry->cpu;
+	u32 driver = entry->boot.pmu.kind;
+	bool amd = pmudbg_is_amd(&entry->boot.pmu) ||
+		   (!driver && entry->after_fault && entry->cpu.incomplete);
+
+	guess_pmu(cpu, seen);
+	if (cpu->pmu.kind == PMUDBG_PMU_UNSUPPORTED)
+		return;
+	if (amd && !surely_intel(cpu, seen) && !pmudbg_is_amd(&cpu->pmu)) {
+		cpu->pmu.version = cpu_reg(cpu, REG_GLOBAL_CTRL) ? 2 : 0;
+		set_kind(&cpu->pmu, cpu->pmu.version ? PMUDBG_PMU_AMD_V2 : PMUDBG_PMU_AMD_CORE);
+	} else if (driver && !amd) {
+		set_kind(&cpu->pmu, driver);
+	}
+}
+
+static void identify(struct log_entry *entry, const struct counters_seen *seen)
+{
+	struct pmudbg_pmu_info *pmu = &entry->cpu.pmu, titled = *pmu;
+
+	if (entry->boot.model.name) {
+		*pmu = entry->boot.model.pmu;
+		if (entry->titled) {
 			pmu->kind = titled.kind;
 			pmu->version = titled.version;
 		}
-	} else if (!draft->titled) {
-		guess_pmu(&draft->cpu, census);
+	} else if (!entry->titled) {
+		guess_identity(entry, seen);
 	}
+	if (!entry->titled)
+		apply_boot_lines(&entry->boot, pmu);
 
 	/* The counters that were printed must each have an address. */
-	if (pmu->kind == PMUDBG_PMU_AMD_LEGACY && census->general_mask > AMD_LEGACY_MASK)
+	if (pmu->kind == PMUDBG_PMU_AMD_LEGACY && seen->general_mask > AMD_LEGACY_MASK)
 		pmu->kind = PMUDBG_PMU_AMD_CORE;
 	if (!pmudbg_is_amd(pmu) && pmu->kind != PMUDBG_PMU_UNSUPPORTED &&
-	    census->general_mask >> PMUDBG_MAX_LEGACY_GENERAL)
+	    seen->general_mask >> PMUDBG_MAX_LEGACY_GENERAL)
 		pmu->version = max(pmu->version, 6U);
 }
 
@@ -58,19 +91,20 @@ static u32 amd_address(u32 msr)
 	return msr;
 }
 
-static void place_registers(struct draft *draft)
+static void place_registers(struct log_entry *entry)
 {
-	struct cpu_snapshot *cpu = &draft->cpu;
+	struct cpu_snapshot *cpu = &entry->cpu;
 	bool amd = pmudbg_is_amd(&cpu->pmu);
 	size_t kept = 0;
 
-	draft->false_zeros = amd && cpu_reg(cpu, REG_FIXED_CTRL);
+	entry->false_zeros = amd && (cpu_reg(cpu, REG_FIXED_CTRL) ||
+				     (!entry->titled && cpu->incomplete && reads_zero(cpu, REG_GLOBAL_CTRL)));
 	for (size_t i = 0; i < cpu->nr_regs; i++) {
 		struct pmudbg_reg reg = cpu->regs[i];
 		unsigned int index;
 		enum pmudbg_reg_role role = pmudbg_msr_role(reg.msr, &index);
 
-		if (draft->false_zeros && reg.msr >= REG_FIXED_CTRL &&
+		if (entry->false_zeros && reg.msr >= REG_FIXED_CTRL &&
 		    reg.msr <= REG_GLOBAL_OVF_CTRL)
 			continue;
 		if (role != PMUDBG_ROLE_OTHER)
@@ -107,77 +141,178 @@ static void find_features(struct cpu_snapshot *cpu)
 }
 
 /* Intel's handler clears the global control, which perf never leaves at 0 while events run. */
-static void find_occasion(struct draft *draft, struct snapshot *about)
+static void find_cause(struct log_entry *entry, struct snapshot *about)
 {
-	struct cpu_snapshot *cpu = &draft->cpu;
+	struct cpu_snapshot *cpu = &entry->cpu;
 
-	if (draft->occasion == OCCASION_STUCK) {
+	if (cpu->cause == CAUSE_STUCK) {
 		cpu->in_handler = !cpu_reg(cpu, REG_GLOBAL_CTRL) ||
 				  reads_zero(cpu, REG_GLOBAL_CTRL);
-	} else if (draft->occasion == OCCASION_UNKNOWN && cpu->active &&
+	} else if (cpu->cause == CAUSE_UNKNOWN && cpu->active &&
 		   reads_zero(cpu, REG_GLOBAL_CTRL)) {
 		cpu->in_handler = true;
 		assume(about, "A dump with active events and a global control of 0 is taken to be the interrupt handler's, after \"irq loop stuck\". If it is SysRq-p's, keep the \"Show Regs\" line above it.");
 	}
 }
 
-static void state_identity(const struct draft *draft, struct snapshot *about)
+static void state_identity(const struct log_entry *entry, struct snapshot *about)
 {
-	const struct pmudbg_pmu_info *pmu = &draft->cpu.pmu;
+	const struct pmudbg_pmu_info *pmu = &entry->cpu.pmu;
 	char title[PMUDBG_TITLE_SIZE];
 
 	pmudbg_pmu_title(pmu, title, sizeof(title));
-	if (draft->model.name)
-		assume(about, "The CPU model is taken to be %s.", draft->model.name);
+	if (entry->boot.model.name)
+		assume(about, "The CPU model is taken to be %s.", entry->boot.model.name);
+	else if (entry->boot.has_version)
+		assume(about, "The log does not name a known CPU, and its boot lines give the PMU as %s. Give --model to name the events.",
+		       title);
 	else if (pmu->general_mask)
 		assume(about, "The log does not name the CPU. Going by its lines, the PMU is %s%s, with %u-bit counters. Give --model to name the events.",
-		       title, !draft->titled && pmu->kind == PMUDBG_PMU_INTEL ? " or later" : "",
+		       title, !entry->titled && pmu->kind == PMUDBG_PMU_INTEL ? " or later" : "",
 		       pmu->general_width);
-	if (draft->false_zeros)
+	if (entry->false_zeros)
 		assume(about, "On AMD, SysRq-p's ctrl, status, overflow and fixed lines are false zeros, from Intel registers that fault. They were left out, and AMD's own global control is assumed to let enabled counters count.");
 }
 
-void infer_dump(struct draft *draft, struct snapshot *about)
+/* The counters that the dump's other lines, or the boot log, show to exist. */
+static u64 slots_promised(const struct log_entry *entry)
 {
-	struct cpu_snapshot *cpu = &draft->cpu;
-	struct census census = take_census(cpu);
+	const u64 core2_slots = 0x3 | 0x7ULL << PMUDBG_SLOT_FIXED, metrics = BIT_ULL(48);
+	const struct cpu_snapshot *cpu = &entry->cpu;
+	const u64 *ctrl = cpu_value(cpu, REG_GLOBAL_CTRL), *pebs = cpu_value(cpu, REG_PEBS_ENABLE);
 	const u64 *fixed_ctrl = cpu_value(cpu, REG_FIXED_CTRL);
+	u64 slots = cpu->active | pmudbg_counter_slots(&entry->boot.pmu);
 
-	/* A paste may end before the fixed counters that its first lines show to be in use. */
-	if (fixed_ctrl && !census.fixed_mask && *fixed_ctrl) {
-		census.fixed_mask = fixed_in_use(*fixed_ctrl);
-		assume(about, "A dump ends early. The counters that it does not reach are not known.");
+	/* Core 2 came out of reset with every bit set. */
+	if (ctrl)
+		slots |= *ctrl == ~0ULL ? core2_slots : *ctrl;
+	if (pebs)
+		slots |= (u32)*pebs;
+	if (fixed_ctrl)
+		slots |= (u64)fixed_in_use(*fixed_ctrl) << PMUDBG_SLOT_FIXED;
+	if (slots & metrics)
+		slots |= (u64)PMUDBG_FIXED_TOPDOWN << PMUDBG_SLOT_FIXED;
+	/* Above these, the active mask has BTS and the metrics. */
+	return slots & GENMASK_ULL(PMUDBG_SLOT_FIXED + 7, 0);
+}
+
+/* Whether a dump of Linux's own stops where one may. */
+static bool has_known_shape(const struct cpu_snapshot *cpu, const struct counters_seen *seen)
+{
+	bool globals = cpu_reg(cpu, REG_GLOBAL_CTRL);
+
+	if (!cpu->has_active || globals != !!cpu_reg(cpu, REG_GLOBAL_STATUS))
+		return false;
+	if (seen->fixed_mask)
+		return globals && cpu_reg(cpu, REG_FIXED_CTRL) &&
+		       (!reads_zero(cpu, REG_GLOBAL_CTRL) || (seen->fixed_mask & 0x7) == 0x7);
+	if (surely_intel(cpu, seen) || cpu_reg(cpu, REG_DEBUGCTL))
+		return false;
+	/* Zen 4 and later print zeros for the global registers. */
+	if (reads_zero(cpu, REG_GLOBAL_CTRL))
+		return seen->general_mask == AMD_CORE_MASK;
+	return globals || seen->general_mask == 0x3 || seen->general_mask == AMD_LEGACY_MASK ||
+	       seen->general_mask == AMD_CORE_MASK || hweight64(seen->general_mask) == P4_COUNTERS;
+}
+
+bool dump_is_complete(const struct log_entry *entry)
+{
+	const struct cpu_snapshot *cpu = &entry->cpu;
+	struct counters_seen seen = see_counters(cpu);
+	u64 slots = seen.general_mask | (u64)seen.fixed_mask << PMUDBG_SLOT_FIXED;
+
+	if (entry->titled && cpu->pmu.kind <= PMUDBG_PMU_UNSUPPORTED)
+		return true;
+	if (!(seen.general_mask & 1) || seen.halves || slots_promised(entry) & ~slots)
+		return false;
+	if (entry->titled)
+		return !entry->owner_lines || !(slots & ~entry->owner_lines);
+	return has_known_shape(cpu, &seen);
+}
+
+/* A counter whose lines are missing is not known, and so not absent. */
+static void add_missing_counters(const struct log_entry *entry, struct counters_seen *seen)
+{
+	const u64 *status = cpu_value(&entry->cpu, REG_GLOBAL_STATUS);
+	u64 slots = slots_promised(entry);
+
+	/* AMD's status has been seen with reserved bits above its six. */
+	if (status)
+		slots |= *status & (0x3f | (u64)0xff << PMUDBG_SLOT_FIXED);
+	seen->general_mask |= (u32)slots;
+	seen->fixed_mask |= slots >> PMUDBG_SLOT_FIXED;
+}
+
+static void add_unknown_owners(struct log_entry *entry)
+{
+	struct cpu_snapshot *cpu = &entry->cpu;
+	u64 slots = pmudbg_counter_slots(&cpu->pmu);
+
+	if (cpu->pmu.lbr_kind != PMUDBG_LBR_NONE)
+		slots |= BIT_ULL(PMUDBG_SLOT_LBR);
+	for (unsigned int slot = 0; cpu->owners_known && slot < PMUDBG_SLOTS; slot++)
+		if (slots & ~entry->owner_lines & BIT_ULL(slot))
+			*array_push(cpu->owners, cpu->nr_owners) =
+				(struct owner){ .slot = slot, .kind = PMUDBG_OWNER_UNKNOWN };
+}
+
+/* The lines that would have shown a later version may be the missing ones. */
+static void fit_version(struct cpu_snapshot *cpu)
+{
+	array_for_each(reg, cpu->regs, cpu->nr_regs)
+		while (cpu->pmu.version < 5 && undefined_bits(&cpu->pmu, reg) != undefined_bits(NULL, reg))
+			cpu->pmu.version++;
+}
+
+void infer_dump(struct log_entry *entry, struct snapshot *about)
+{
+	struct cpu_snapshot *cpu = &entry->cpu;
+	struct counters_seen seen = see_counters(cpu);
+
+	cpu->incomplete = !dump_is_complete(entry);
+	if (cpu->incomplete) {
+		add_missing_counters(entry, &seen);
+		assume(about, "A dump is incomplete. The registers that it lacks are not known, and the PMU may have more counters than it shows.");
 	}
-	drop_unfit_model(draft, model_fits(draft, &census), about);
-	identify(draft, &census);
-	if (draft->cpu.pmu.kind == PMUDBG_PMU_UNSUPPORTED) {
+	drop_unfit_model(entry, model_fits(entry, &seen), about);
+	identify(entry, &seen);
+	if (entry->cpu.pmu.kind == PMUDBG_PMU_UNSUPPORTED) {
 		cpu->nr_regs = 0;
 		return;
 	}
-	size_counters(&cpu->pmu, &census);
-	place_registers(draft);
+	size_counters(&cpu->pmu, &seen);
+	place_registers(entry);
+	if (cpu->incomplete && cpu->pmu.kind == PMUDBG_PMU_INTEL && !entry->titled &&
+	    !entry->boot.model.name && !entry->boot.has_version)
+		fit_version(cpu);
 	find_features(cpu);
-	find_occasion(draft, about);
-	state_identity(draft, about);
+	add_unknown_owners(entry);
+	find_cause(entry, about);
+	state_identity(entry, about);
 }
 
-void infer_register(struct draft *draft, struct snapshot *about)
+void infer_register(struct log_entry *entry, struct snapshot *about)
 {
-	struct pmudbg_pmu_info *pmu = &draft->cpu.pmu;
-	const struct pmudbg_reg *reg = draft->cpu.regs;
+	struct pmudbg_pmu_info *pmu = &entry->cpu.pmu;
+	const struct pmudbg_reg *reg = entry->cpu.regs;
 	unsigned int index;
 
 	guess_from_register(pmu, reg);
-	drop_unfit_model(draft, reg->msr == REG_DEBUGCTL ||
-			 pmudbg_is_amd(&draft->model.pmu) == pmudbg_is_amd(pmu), about);
-	if (draft->model.name) {
+	drop_unfit_model(entry, reg->msr == REG_DEBUGCTL ||
+			 pmudbg_is_amd(&entry->boot.model.pmu) == pmudbg_is_amd(pmu), about);
+	if (entry->boot.model.name) {
 		u32 kind = pmu->kind;
 
-		*pmu = draft->model.pmu;
+		*pmu = entry->boot.model.pmu;
 		pmu->kind = pmudbg_is_amd(pmu) && reg->msr != REG_DEBUGCTL ? kind : pmu->kind;
-		assume(about, "The CPU model is taken to be %s.", draft->model.name);
-	} else {
+		assume(about, "The CPU model is taken to be %s.", entry->boot.model.name);
+	} else if (!entry->boot.pmu.general_mask) {
 		assume(about, "The CPU is not named, so whatever the value uses is assumed to exist. Give --model to check that, and to name events.");
+	}
+	apply_boot_lines(&entry->boot, pmu);
+	if (entry->boot.pmu.general_mask && pmudbg_is_amd(&entry->boot.pmu) == pmudbg_is_amd(pmu)) {
+		pmu->general_mask = entry->boot.pmu.general_mask;
+		pmu->fixed_mask = entry->boot.pmu.fixed_mask;
 	}
 	/* Counters are looked for at the addresses of their version. */
 	if (!pmudbg_is_amd(pmu) && pmudbg_msr_role(reg->msr, &index) != PMUDBG_ROLE_OTHER)

@@ -1,22 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <poll.h>
 #include <unistd.h>
 
+#include "input/assume.h"
 #include "input/embedded.h"
-#include "input/infer.h"
 #include "input/log.h"
-#include "snapshot/saved.h"
 
-/* Files that hold a log, but not as text that can be searched. */
+/* Longer than a slow serial console takes for a line. */
+#define PAUSE_MS	300
+/* What may stand above a pasted dump in text form. */
+#define TEXT_DUMP_LINES	1000
+#define ESCAPE		'\033'
+
+/* Files that may hold a log, but not as text that can be searched. */
 static const struct {
 	const char *magic, *advice;
 } packings[] = {
-	{ "\x1f\x8b", "it is compressed, so pipe it through zcat" },
-	{ "\3757zXZ", "it is compressed, so pipe it through xzcat" },
-	{ "\x28\xb5\x2f\xfd", "it is compressed, so pipe it through zstdcat" },
+	{ "\x1f\x8b", "it is compressed with gzip, so pipe it through zcat" },
+	{ "\3757zXZ", "it is compressed with xz, so pipe it through xzcat" },
+	{ "\x28\xb5\x2f\xfd", "it is compressed with zstd, so pipe it through zstdcat" },
+	{ "BZh", "it is compressed with bzip2, so pipe it through bzcat" },
+	{ "\x04\x22\x4d\x18", "it is compressed with lz4, so pipe it through lz4cat" },
+	{ "PK\3\4", "it is a zip archive, so read it with 'unzip -p'" },
+	{ "7z\xbc\xaf", "it is a 7-Zip archive, so read it with '7z x -so'" },
 	{ "\xff\xfe", "it is UTF-16, so pipe it through 'iconv -f UTF-16'" },
 	{ "\xfe\xff", "it is UTF-16, so pipe it through 'iconv -f UTF-16'" },
 	{ "LPKSHHRH", "it is a binary journal, so read it with 'journalctl --file'" },
+	{ "PERFILE2", "it is a perf.data, which 'pmudbg classify' reads" },
+	{ "\177ELF", "it is an ELF file; for a vmcore's log, use 'vmcore-dmesg'" },
+	{ "%PDF", "it is a PDF, so read it with 'pdftotext FILE -'" },
+	{ "\x89PNG", "it is a picture, so get the log as text" },
+	{ "\xff\xd8\xff", "it is a picture, so get the log as text" },
 };
+
+/* The heading of a PMU in the text form. */
+static bool is_text_dump(const char *line, size_t length)
+{
+	return length < 200 && memmem(line, length, " general ", strlen(" general ")) &&
+	       memmem(line, length, " bits, ", strlen(" bits, "));
+}
 
 static const char *packing_advice(const char *start, size_t length)
 {
@@ -29,10 +51,25 @@ static const char *packing_advice(const char *start, size_t length)
 
 void input_found(struct input *input, struct snapshot *snap, enum message_kind message)
 {
-	if (input->registers_only && message >= MESSAGE_NO_PMU)
+	if (input->registers_only && message >= MESSAGE_NO_PMU) {
+		input->has_messages = true;
 		return;
+	}
 	input->count++;
 	input->found(input->data, snap, message);
+}
+
+void input_heard(struct input *input, const struct message *message)
+{
+	enum message_kind kind = message->def->kind;
+
+	if (!input->heard || (input->registers_only && kind != MESSAGE_ACCESS)) {
+		input->has_messages = true;
+		return;
+	}
+	if (kind != MESSAGE_BOOT && kind != MESSAGE_GUEST && kind != MESSAGE_CPU)
+		input->count++;
+	input->heard(input->data, message);
 }
 
 static void take_saved(struct input *input, struct snapshot *snap)
@@ -51,25 +88,88 @@ static void take_saved(struct input *input, struct snapshot *snap)
 		       input->name);
 	if (snap->nr_cpus)
 		input_found(input, snap, MESSAGE_NONE);
+	if (!about->settings) {
+		about->settings = snap->settings;
+		snap->settings = NULL;
+	}
 	snapshot_free(snap);
 }
 
 static int report_nothing(const struct input *input, const char *advice)
 {
+	if (advice)
+		return fail("%s: no PMU dump found; %s", input->name, advice);
 	if (input->other_msr)
 		return fail("%s: no PMU dump found; its message about MSR 0x%llx names no register of a core PMU",
 			    input->name, input->other_msr);
-	return fail("%s: no PMU dump found; %s", input->name, advice ?:
-		    "expected lines such as 'CPU#0: ctrl: ...' from SysRq-p, an \"unchecked MSR access\" or \"BIOS has corrupted\" line, or the output of 'pmudbg dump --json'");
+	if (input->has_messages)
+		return fail("%s: no PMU dump found; it has messages that name no register, which 'pmudbg doctor' explains",
+			    input->name);
+	return fail("%s: no PMU dump found; expected a kernel log, as from dmesg or 'journalctl -k', with lines such as 'CPU#0: ctrl: ...' from SysRq-p, or the output of 'pmudbg dump --json'",
+		    input->name);
+}
+
+/* Removes the terminal's control sequences, which grep and dmesg put even inside words. */
+struct colour_filter {
+	enum { PLAIN, AFTER_ESCAPE, IN_SEQUENCE } state;	/* a wrap may fall inside one */
+	char *text;
+	size_t size;
+};
+
+static const char *remove_colours(struct colour_filter *filter, const char *line, size_t *length)
+{
+	size_t kept = 0;
+
+	if (filter->state == PLAIN && !memchr(line, ESCAPE, *length))
+		return line;
+	if (filter->size <= *length) {
+		filter->size = 2 * *length + 1;
+		filter->text = must(realloc(filter->text, filter->size));
+	}
+
+	for (size_t i = 0; i < *length; i++) {
+		char c = line[i];
+
+		if (c == ESCAPE)
+			filter->state = AFTER_ESCAPE;
+		else if (filter->state == PLAIN || c == '\r')
+			filter->text[kept++] = c;
+		else if (filter->state == AFTER_ESCAPE && (c == '[' || c == '('))
+			filter->state = IN_SEQUENCE;
+		else if (filter->state == AFTER_ESCAPE || c < ' ' || c >= '@')
+			filter->state = PLAIN;
+	}
+	*length = kept;
+	return filter->text;
+}
+
+static bool is_readable(const struct lines *in, int ms)
+{
+	return poll(&(struct pollfd){ .fd = in->fd, .events = POLLIN }, 1, ms);
+}
+
+/* As with cat /dev/kmsg, the input may never end. */
+static void await_input(const struct lines *in, struct log *log)
+{
+	if (in->start < in->end || in->ended || is_readable(in, 0))
+		return;
+	log_catch_up(log);
+	fflush(stdout);
+	if (is_readable(in, PAUSE_MS))
+		return;
+	log_settle(log);
+	fflush(stdout);
 }
 
 int input_read(struct input *input, const char *path)
 {
-	struct embedded saved = {};
+	struct colour_filter colours = {};
 	const char *line, *advice = NULL;
+	struct embedded saved = {};
+	bool unended = false;
 	struct lines in;
 	struct log *log;
-	int err = 0;
+	int ret = 0;
 
 	input->about.source = SOURCE_LOG;
 	if (lines_open(&in, path))
@@ -79,20 +179,42 @@ int input_read(struct input *input, const char *path)
 		notice("paste a log or a saved dump, then press Ctrl-D");
 
 	log = log_begin(input);
-	while (!err && (line = lines_next_part(&in))) {
+	while (ret >= 0 && (line = lines_next_part(&in))) {
+		size_t length = in.length;
 		struct snapshot snap;
 
+		unended = in.ended && line + length == in.buffer + in.end;
 		if (in.number == 1 && !advice)
-			advice = packing_advice(line, in.length);
-		err = embedded_add_line(&saved, &in, line, in.length, &snap);
-		if (err > 0)
+			advice = packing_advice(line, length);
+		line = remove_colours(&colours, line, &length);
+		if (in.number <= TEXT_DUMP_LINES && !advice && is_text_dump(line, length))
+			advice = "it is the text of 'pmudbg dump', which leaves registers out; save the dump with 'pmudbg dump --json'";
+
+		ret = embedded_add_line(&saved, &in, line, length, &snap);
+		if (ret > 0)
 			take_saved(input, &snap);
-		else if (!err && !saved.is_dump)
-			log_add_line(log, line, in.length, in.number);
-		err = min(err, 0);
+		else if (!ret && !saved.is_dump)
+			log_add_line(log, line, length, in.number);
+		if (input->prompt)
+			await_input(&in, log);
 	}
-	log_end(log);
-	err |= embedded_end(&saved, &in);
-	err |= lines_close(&in);
-	return err ?: input->count ? 0 : report_nothing(input, advice);
+	log_end(log, unended);
+	free(colours.text);
+
+	if (embedded_end(&saved, &in))
+		ret = -1;
+	if (lines_close(&in) || ret < 0)
+		return -1;
+	if (input->count || (input->kernel_log && !input->registers_only && !advice))
+		return 0;
+	return report_nothing(input, advice);
+}
+
+void input_read_lines(struct input *input, char *const *lines, size_t count)
+{
+	struct log *log = log_begin(input);
+
+	for (size_t i = 0; i < count; i++)
+		log_add_line(log, lines[i], strlen(lines[i]), i + 1);
+	log_end(log, false);
 }

@@ -1,50 +1,100 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
 #include <strings.h>
 
-#include "input/drafts.h"
 #include "input/guess.h"
 #include "input/log.h"
-#include "input/phrase.h"
+#include "input/queue.h"
 #include "lib/sysrq.h"
 #include "snapshot/registers.h"
 
-#define MAX_COMPLAINTS	5
+#define MAX_NOTICES	5
+#define MAX_OTHER_MSRS	8
+/* Input in which no line up to here is a kernel's does not count as a kernel log. */
+#define MAX_LINES_TO_TELL	100000
 
 /* Lines of a dump that are no register, as addresses that no register has. */
 #define LINE_TITLE	0
 #define LINE_ACTIVE	1
 
-struct log {
-	struct input *input;
-	struct phrase_scanner scanner;
-	struct drafts drafts;
-	unsigned int complaints;
+#define BAD_VALUE	"the value does not have its 16 hex digits"
 
-	/* What the log has told so far, of this boot and of the next dump. */
-	struct cpu_model model;
-	bool guest;
-	enum occasion occasion;
+struct dump_line {
+	const char *pattern;
+	phrase_found_t *found;
+	unsigned int first_slot;
 };
 
-static struct draft new_draft(const struct log *log, u64 cpu)
+struct log {
+	struct input *input;
+	struct phrase_scanner *scanner;
+	struct log_queue queue;
+	unsigned long notices;
+	u64 other_msrs[MAX_OTHER_MSRS];
+	size_t nr_other_msrs;
+
+	/* What the log has told so far, of this boot and of the next dump. */
+	struct boot boot;
+	enum dump_cause cause;
+	struct stamp cause_stamp;
+	unsigned long cause_line;
+	bool in_perf_stat;
+	/* The last "clearing PMU state", to know an echo of it. */
+	u64 reset_cpu;
+	struct stamp reset_stamp;
+};
+
+static struct boot current_boot(const struct log *log)
 {
-	return (struct draft){
-		.cpu.cpu = cpu,
-		.model = log->input->model.name ? log->input->model : log->model,
-	};
+	struct boot boot = log->boot;
+
+	if (log->input->model.name)
+		boot.model = log->input->model;
+	return boot;
 }
 
-static void complain(struct log *log, const struct captures *got, const char *problem)
+static struct log_entry new_entry(const struct log *log, u64 cpu)
 {
-	if (log->complaints++ < MAX_COMPLAINTS)
-		notice("%s: line %lu: %s; it was left out", log->input->name, got->line, problem);
-	assume(&log->input->about, "Damaged lines were left out, so some registers are not known.");
+	struct log_entry entry = { .cpu.cpu = cpu, .boot = current_boot(log) };
+	struct stamp stamp;
+
+	phrase_stamp(log->scanner, &stamp);
+	memcpy(entry.cpu.stamp, stamp.time, STAMP_SIZE);
+	return entry;
+}
+
+static void mention(struct log *log, unsigned long line, const char *text, const char *outcome)
+{
+	if (log->input->name && log->notices++ < MAX_NOTICES)
+		notice("%s: line %lu: %s%s", log->input->name, line, text, outcome);
+}
+
+static void complain(struct log *log, unsigned long line, const char *problem)
+{
+	struct input *input = log->input;
+
+	mention(log, line, problem, "; it was left out");
+	if (!input->damaged++) {
+		input->first_damaged = line;
+		assume(&input->about, "Damaged lines were left out, so what they said is not known.");
+	}
+}
+
+static void on_doubt(void *log, enum phrase_doubt doubt, unsigned long line)
+{
+	if (doubt == PHRASE_CUT)
+		complain(log, line, "the rest of a message about the PMU is cut off");
+	else if (doubt == PHRASE_UNENDED)
+		mention(log, line, "the input ends here with no newline",
+			", so its last number or name may be cut short");
+	else
+		mention(log, line, "it looks wrapped", ", so the next line was read as its rest");
 }
 
 /* Whether the line for @msr belongs to the next dump of a CPU whose open dump is @dump. */
 static bool begins_dump(const struct queued *dump, u32 msr)
 {
-	const struct cpu_snapshot *cpu = &dump->draft.cpu;
+	const struct cpu_snapshot *cpu = &dump->entry.cpu;
 	unsigned int index;
 
 	/* Where the last line was the one that should follow, the log runs backwards. */
@@ -65,7 +115,7 @@ static bool begins_dump(const struct queued *dump, u32 msr)
 /* A console and a syslog may both have copied each line into one file. */
 static bool is_echo(const struct queued *dump, u32 msr, u64 value)
 {
-	const struct cpu_snapshot *cpu = &dump->draft.cpu;
+	const struct cpu_snapshot *cpu = &dump->entry.cpu;
 
 	if (dump->last_msr != msr || msr == LINE_TITLE)
 		return false;
@@ -73,32 +123,32 @@ static bool is_echo(const struct queued *dump, u32 msr, u64 value)
 }
 
 /* The dump to add a line to, or NULL to pass it over. */
-static struct draft *dump_for(struct log *log, const struct captures *got, u32 msr)
+static struct log_entry *dump_for(struct log *log, const struct captures *got, u32 msr)
 {
 	struct queued *dump;
 
-	if (got->number[0] >= PMUDBG_MAX_CPUS) {
-		complain(log, got, "no machine has a CPU of that number");
+	if (got->cpu >= PMUDBG_MAX_CPUS) {
+		complain(log, got->line, "no machine has a CPU of that number");
 		return NULL;
 	}
 
-	dump = log->drafts.open[got->number[0]];
+	dump = log->queue.open[got->cpu];
 	if (dump && is_echo(dump, msr, got->value))
 		return NULL;
 	if (!dump || begins_dump(dump, msr)) {
-		struct draft draft = new_draft(log, got->number[0]);
+		struct log_entry entry = new_entry(log, got->cpu);
 
-		draft.occasion = log->occasion;
-		log->occasion = OCCASION_UNKNOWN;
-		dump = drafts_add(&log->drafts, &draft);
+		entry.cpu.cause = log->cause;
+		log->cause = CAUSE_UNKNOWN;
+		dump = queue_add(&log->queue, &entry);
 	}
 	dump->last_msr = msr;
-	return &dump->draft;
+	return &dump->entry;
 }
 
 static void add_register(struct log *log, const struct captures *got, u32 msr)
 {
-	struct draft *dump = dump_for(log, got, msr);
+	struct log_entry *dump = dump_for(log, got, msr);
 
 	if (dump && msr == LINE_ACTIVE) {
 		dump->cpu.has_active = true;
@@ -123,43 +173,65 @@ static u32 label_msr(const char *word)
 
 static void on_label(void *log, const struct captures *got)
 {
-	u32 msr = label_msr(got->word);
+	u32 msr = label_msr(got->text);
 
-	if (msr)
+	if (msr && got->has_value)
 		add_register(log, got, msr);
+	else if (msr)
+		complain(log, got->line, BAD_VALUE);
+}
+
+/* 0 for a word that names none of a counter's registers, as "left" does. */
+static u32 counter_msr(const char *word, bool fixed, unsigned int index)
+{
+	static const struct pmudbg_pmu_info v6 = { .kind = PMUDBG_PMU_INTEL, .version = 6 };
+	unsigned int slot = fixed ? PMUDBG_SLOT_FIXED + index : index;
+
+	if (!strcmp(word, "count"))
+		return pmudbg_counter_msr(&v6, fixed ? PMUDBG_ROLE_FIXED_COUNTER : PMUDBG_ROLE_COUNTER,
+					  index);
+	if (!strcmp(word, "ctrl") && !fixed)
+		return pmudbg_counter_msr(&v6, PMUDBG_ROLE_SELECTOR, index);
+	if (!strcmp(word, "cfgb"))
+		return pmudbg_cfg_b_msr(slot);
+	return strcmp(word, "cfgc") ? 0 : pmudbg_cfg_c_msr(slot);
 }
 
 static void on_counter(void *log, const struct captures *got)
 {
-	static const struct pmudbg_pmu_info v6 = { .kind = PMUDBG_PMU_INTEL, .version = 6 };
+	const struct dump_line *line = got->row;
+	bool fixed = line->first_slot == PMUDBG_SLOT_FIXED;
+	u32 msr;
 
-	if (got->number[1] >=
-	    (got->kind == PMUDBG_ROLE_FIXED_COUNTER ? PMUDBG_MAX_FIXED : PMUDBG_MAX_GENERAL))
-		complain(log, got, "no CPU has a counter of that number");
-	else
-		add_register(log, got, pmudbg_counter_msr(&v6, got->kind, got->number[1]));
-}
-
-static void on_damage(void *log, const struct captures *got)
-{
-	if (got->kind ? !strcmp(got->word, "ctrl") || !strcmp(got->word, "count") :
-			label_msr(got->word))
-		complain(log, got, "the value does not have its 16 hex digits");
+	if (got->number[0] >= (fixed ? PMUDBG_MAX_FIXED : PMUDBG_MAX_GENERAL)) {
+		complain(log, got->line, "no CPU has a counter of that number");
+		return;
+	}
+	msr = counter_msr(got->text, fixed, got->number[0]);
+	if (msr && got->has_value)
+		add_register(log, got, msr);
+	else if (msr)
+		complain(log, got->line, BAD_VALUE);
 }
 
 static void on_title(void *log, const struct captures *got)
 {
 	struct pmudbg_pmu_info pmu;
-	struct draft *dump = parse_title(got->rest, &pmu) ? dump_for(log, got, LINE_TITLE) : NULL;
+	struct log_entry *dump;
 
+	if (!parse_title(got->text, &pmu)) {
+		complain(log, got->line, "no PMU has that name");
+		return;
+	}
+	dump = dump_for(log, got, LINE_TITLE);
 	if (dump) {
 		dump->titled = true;
 		dump->cpu.pmu = pmu;
 	}
 }
 
-/* "kernel HANDLER", "process PID NAME" or "process that has exited". */
-static void add_owner(struct cpu_snapshot *cpu, unsigned int slot, const char *text)
+/* "kernel HANDLER", "process PID NAME", "process that has exited" or "nobody". */
+static bool add_owner(struct cpu_snapshot *cpu, unsigned int slot, const char *text)
 {
 	struct owner owner = { .slot = slot, .kind = PMUDBG_OWNER_PROCESS };
 	const char *rest = text + strcspn(text, " ");
@@ -174,162 +246,366 @@ static void add_owner(struct cpu_snapshot *cpu, unsigned int slot, const char *t
 		owner.flags = end == rest ? PMUDBG_OWNER_F_EXITED : 0;
 		owner.comm = end == rest ? NULL : xstrdup(end + !!*end);
 	} else {
-		cpu->owners_known |= !strncasecmp(text, "nobody", 6);
-		return;
+		return !strncasecmp(text, "nobody", 6);
 	}
-	cpu->owners_known = true;
 	*array_push(cpu->owners, cpu->nr_owners) = owner;
+	return true;
 }
 
 static void on_owner(void *data, const struct captures *got)
 {
+	const struct dump_line *line = got->row;
 	struct log *log = data;
-	u64 cpu = got->number[0];
-	struct queued *dump = cpu < PMUDBG_MAX_CPUS ? log->drafts.open[cpu] : NULL;
-	u64 slot = got->kind + got->number[1];
+	struct queued *dump = got->cpu < PMUDBG_MAX_CPUS ? log->queue.open[got->cpu] : NULL;
+	u64 slot = line->first_slot + got->number[0];
+	struct log_entry *entry;
 
-	if (dump && slot < PMUDBG_SLOTS &&
-	    cpu_owner(&dump->draft.cpu, slot)->kind < PMUDBG_OWNER_PROCESS)
-		add_owner(&dump->draft.cpu, slot, got->rest);
+	if (!dump || slot >= PMUDBG_SLOTS || dump->entry.owner_lines & BIT_ULL(slot))
+		return;
+	entry = &dump->entry;
+	entry->owner_lines |= BIT_ULL(slot);
+	if (add_owner(&entry->cpu, slot, got->text))
+		entry->cpu.owners_known = true;
+	else
+		*array_push(entry->cpu.owners, entry->cpu.nr_owners) =
+			(struct owner){ .slot = slot, .kind = PMUDBG_OWNER_UNKNOWN };
 }
 
-static void add_message(struct log *log, enum message_kind kind, u64 msr, const u64 *value)
+/* The commonest come first. A row with no value catches the line whose value is damaged. */
+static const struct dump_line dump_lines[] = {
+	{ "CPU#%c: gen-PMC%d %w: %v",		on_counter, 0 },
+	{ "CPU#%c: fixed-PMC%d %w: %v",		on_counter, PMUDBG_SLOT_FIXED },
+	{ "CPU#%c: %w: %v",			on_label, 0 },
+	{ "CPU#%c: gen-PMC%d owner: %s",	on_owner, 0 },
+	{ "CPU#%c: fixed-PMC%d owner: %s",	on_owner, PMUDBG_SLOT_FIXED },
+	{ "CPU#%c: lbr owner: %s",		on_owner, PMUDBG_SLOT_LBR },
+	{ "CPU#%c: pmu: %s",			on_title, 0 },
+	{ "CPU#%c: gen-PMC%d %w:",		on_counter, 0 },
+	{ "CPU#%c: fixed-PMC%d %w:",		on_counter, PMUDBG_SLOT_FIXED },
+	{ "CPU#%c: %w:",			on_label, 0 },
+};
+
+static bool is_pmu_register(struct log *log, u64 msr)
 {
-	struct draft draft = new_draft(log, 0);
 	char name[NAME_SIZE];
 
-	if (msr != (u32)msr || !register_name(msr, name)) {
-		log->input->other_msr = msr;
-		assume(&log->input->about, "A message about MSR 0x%llx was passed over: that is no register of a core PMU.",
-		       msr);
-		return;
+	for (size_t i = 0; i < log->nr_other_msrs; i++)
+		if (log->other_msrs[i] == msr)
+			return false;
+	if (msr == (u32)msr && register_name(msr, name))
+		return true;
+
+	log->input->other_msr = msr;
+	if (log->nr_other_msrs == MAX_OTHER_MSRS) {
+		assume(&log->input->about, "So were messages about further such MSRs.");
+		return false;
 	}
-	draft.message = kind;
+	log->other_msrs[log->nr_other_msrs++] = msr;
+	assume(&log->input->about, "A message about MSR 0x%llx was passed over: that is no register of a core PMU.",
+	       msr);
+	return false;
+}
+
+static void queue_register(struct log *log, const struct message_def *def,
+			   const struct captures *got)
+{
+	u64 msr = def->msr ?: got->msr;
+	struct log_entry entry;
+
+	if (!is_pmu_register(log, msr))
+		return;
+	entry = new_entry(log, 0);
+	entry.message = def->kind;
+	if (log->cause == CAUSE_SYSRQ && def->kind == MESSAGE_READ_FAULT && msr == REG_GLOBAL_CTRL)
+		entry.cpu.cause = CAUSE_SYSRQ;
 	/* These two say that perf had not started the counter. */
-	draft.cpu.has_active = kind == MESSAGE_FIRMWARE || kind == MESSAGE_INACTIVE;
-	*array_push(draft.cpu.regs, draft.cpu.nr_regs) =
-		(struct pmudbg_reg){ value ? *value : 0, msr, !value };
-	drafts_add(&log->drafts, &draft);
+	entry.cpu.has_active = def->kind == MESSAGE_FIRMWARE || def->kind == MESSAGE_INACTIVE;
+	*array_push(entry.cpu.regs, entry.cpu.nr_regs) =
+		(struct pmudbg_reg){ got->value, msr, !got->has_value };
+	queue_add(&log->queue, &entry);
 }
 
-static void on_fault(void *log, const struct captures *got)
+static void queue_no_pmu(struct log *log)
 {
-	add_message(log, got->kind, got->number[0], NULL);
+	struct log_entry entry = new_entry(log, 0);
+
+	entry.message = MESSAGE_NO_PMU;
+	entry.cpu.pmu.flags = log->boot.guest ? PMUDBG_PMU_F_HYPERVISOR : 0;
+	queue_add(&log->queue, &entry);
 }
 
-static void on_value(void *log, const struct captures *got)
+static void queue_reset(struct log *log, u64 cpu, enum dump_cause cause, const struct stamp *stamp)
 {
-	add_message(log, got->kind, got->number[0], &got->number[1]);
-}
+	struct log_entry entry = {
+		.message = MESSAGE_RESET,
+		.cpu = { .cpu = cpu, .pmu.kind = PMUDBG_PMU_INTEL, .in_handler = true, .cause = cause },
+	};
 
-static void on_amd_status(void *log, const struct captures *got)
-{
-	add_message(log, got->kind, REG_AMD_GLOBAL_STATUS, &got->number[0]);
+	memcpy(entry.cpu.stamp, stamp->time, STAMP_SIZE);
+	queue_add(&log->queue, &entry);
 }
 
 /* The handler says this whenever it gives up, and prints a dump before it only once. */
-static void on_reset(void *data, const struct captures *got)
+static void on_reset(struct log *log, const struct message *message)
 {
-	struct log *log = data;
-	struct draft draft = { .message = MESSAGE_RESET, .cpu.in_handler = true };
+	u64 cpu = message->got.cpu;
 	struct queued *dump;
 	const u64 *ctrl;
 
-	if (got->number[0] >= PMUDBG_MAX_CPUS)
+	if (cpu >= PMUDBG_MAX_CPUS)
 		return;
-	dump = log->drafts.open[got->number[0]];
-	ctrl = dump ? cpu_value(&dump->draft.cpu, REG_GLOBAL_CTRL) : NULL;
-	if (dump && dump->draft.occasion != OCCASION_SYSRQ && !(ctrl && *ctrl)) {
-		dump->draft.occasion = OCCASION_STUCK;
+	/* A stamp in whole seconds may be that of another reset. */
+	if (cpu == log->reset_cpu && strchr(message->stamp.time, '.') &&
+	    !strcmp(message->stamp.time, log->reset_stamp.time))
 		return;
-	}
-	draft.cpu.cpu = got->number[0];
-	draft.cpu.pmu.kind = PMUDBG_PMU_INTEL;
-	drafts_add(&log->drafts, &draft);
-}
+	log->reset_cpu = cpu;
+	log->reset_stamp = message->stamp;
+	if (log->cause == CAUSE_STUCK)
+		log->cause = CAUSE_UNKNOWN;
 
-static void on_occasion(void *log, const struct captures *got)
-{
-	((struct log *)log)->occasion = got->kind;
-}
-
-enum { NEWS_BOOT, NEWS_GUEST, NEWS_NO_PMU };
-
-static void on_news(void *data, const struct captures *got)
-{
-	struct log *log = data;
-
-	if (got->kind == NEWS_BOOT) {
-		log->model.name = NULL;
-		log->guest = false;
-		log->occasion = OCCASION_UNKNOWN;
-	} else if (got->kind == NEWS_GUEST) {
-		log->guest = true;
+	dump = log->queue.open[cpu];
+	ctrl = dump ? cpu_value(&dump->entry.cpu, REG_GLOBAL_CTRL) : NULL;
+	if (dump && dump->entry.cpu.cause != CAUSE_SYSRQ && !(ctrl && *ctrl)) {
+		dump->entry.cpu.cause = CAUSE_STUCK;
+		queue_close(&log->queue, dump);
 	} else {
-		drafts_add(&log->drafts, &(struct draft){
-			.message = MESSAGE_NO_PMU,
-			.cpu.pmu.flags = log->guest ? PMUDBG_PMU_F_HYPERVISOR : 0,
-		});
+		queue_reset(log, cpu, CAUSE_UNKNOWN, &message->stamp);
+	}
+	queue_release(&log->queue);
+}
+
+/* An "irq loop stuck" counts though the log ends, or the machine died, before its dump. */
+static void set_cause(struct log *log, enum dump_cause cause, const struct message *message)
+{
+	if (log->cause == CAUSE_STUCK && cause != CAUSE_STUCK)
+		queue_reset(log, 0, CAUSE_STUCK, &log->cause_stamp);
+	log->cause = cause;
+	if (message) {
+		log->cause_stamp = message->stamp;
+		log->cause_line = message->got.line;
 	}
 }
 
-static void on_cpuid(void *log, const struct captures *got)
+static void on_cpu(struct log *log, struct captures *got)
 {
+	struct cpu_model *model = &log->boot.model;
+	char brand[80];
+	bool known;
+
+	phrase_before(log->scanner, brand, sizeof(brand));
 	/* Family 0xf is the K8's, the Pentium 4's and that of many a virtual CPU. */
-	if (got->number[0] != 0xf)
-		model_by_number(got->number[0], got->number[1], &((struct log *)log)->model);
+	known = got->number[0] != 0xf && model_by_brand(brand, got->number[0], got->number[1], model);
+	if (known)
+		model->pmu.stepping = got->number[2] & 0xf;
+	snprintf(got->text, sizeof(got->text), "%s%sfamily 0x%llx, model 0x%llx",
+		 known ? model->name : "", known ? ", " : "", got->number[0], got->number[1]);
 }
 
-static void on_banner(void *data, const struct captures *got)
+static void on_banner(struct boot *boot, const char *banner)
 {
-	struct log *log = data;
+	static const struct {
+		const char *words;
+		enum pmudbg_pmu_kind kind;
+	} drivers[] = {
+		{ "Intel PMU", PMUDBG_PMU_INTEL },	{ "zhaoxin PMU", PMUDBG_PMU_ZHAOXIN },
+		{ "AMD PMU", PMUDBG_PMU_AMD_CORE },	{ "HYGON PMU", PMUDBG_PMU_AMD_CORE },
+	};
 
-	if (!log->model.name)
-		model_by_banner(got->rest, &log->model);
+	*boot = (struct boot){ .model = boot->model, .guest = boot->guest };
+	if (!boot->model.name)
+		model_by_banner(banner, &boot->model);
+	boot->hybrid = strcasestr(banner, "Hybrid");
+	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++)
+		if (strcasestr(banner, drivers[i].words))
+			boot->pmu.kind = drivers[i].kind;
 }
 
-static const struct phrase phrases[] = {
-	{ "cpu#%d: gen-pmc%d ctrl: %v", on_counter, PMUDBG_ROLE_SELECTOR },
-	{ "cpu#%d: gen-pmc%d count: %v", on_counter, PMUDBG_ROLE_COUNTER },
-	{ "cpu#%d: fixed-pmc%d count: %v", on_counter, PMUDBG_ROLE_FIXED_COUNTER },
-	{ "cpu#%d: gen-pmc%d owner: %s", on_owner, 0 },
-	{ "cpu#%d: gen-pmc%d %w:", on_damage, true },
-	{ "cpu#%d: fixed-pmc%d owner: %s", on_owner, PMUDBG_SLOT_FIXED },
-	{ "cpu#%d: fixed-pmc%d %w:", on_damage, true },
-	{ "cpu#%d: lbr owner: %s", on_owner, PMUDBG_SLOT_LBR },
-	{ "cpu#%d: pmu: %s", on_title, 0 },
-	{ "cpu#%d: %w: %v", on_label, 0 },
-	{ "cpu#%d: %w:", on_damage, false },
+/* These lines come once for each core type, and none says which CPUs are of which. */
+static void on_capability(struct boot *boot, enum message_kind kind, const struct captures *got)
+{
+	struct pmudbg_pmu_info *pmu = &boot->pmu;
+	u64 number = got->number[0];
 
-	{ "rdmsr from %x", on_fault, MESSAGE_READ_FAULT },
-	{ "wrmsr to %x (tried to write %x)", on_value, MESSAGE_WRITE_FAULT },
-	{ "wrmsr to %x", on_fault, MESSAGE_WRITE_FAULT },
-	{ "hw-pmu resources (msr %x is %x)", on_value, MESSAGE_FIRMWARE },
-	{ "failed to access perfctr msr (msr %x is", on_fault, MESSAGE_BOOT_TEST },
-	{ "perfcntrglobalstatus bits are set (%x)", on_amd_status, MESSAGE_RESERVED },
-	{ "overflows for inactive pmcs: %x", on_amd_status, MESSAGE_INACTIVE },
-	{ "software events only", on_news, NEWS_NO_PMU },
-	{ "clearing pmu state on cpu#%d", on_reset, 0 },
+	if (kind == MESSAGE_VERSION && number <= 0xff) {
+		boot->hybrid |= boot->has_version;
+		boot->has_version = true;
+		pmu->version = number;
+	} else if (kind == MESSAGE_WIDTH && number <= 64) {
+		pmu->general_width = number;
+	} else if (kind == MESSAGE_COUNTER_MASK && (u32)got->value) {
+		pmu->general_mask = (u32)got->value;
+		pmu->fixed_mask = (u16)(got->value >> PMUDBG_SLOT_FIXED);
+	}
+	if (boot->hybrid) {
+		pmu->general_mask = 0;
+		pmu->fixed_mask = 0;
+	}
+}
 
-	{ "irq loop stuck!", on_occasion, OCCASION_STUCK },
-	{ "show regs", on_occasion, OCCASION_SYSRQ },
-	{ "linux version %d.", on_news, NEWS_BOOT },
-	{ "hypervisor detected", on_news, NEWS_GUEST },
-	{ "pmu not available due to virtualization", on_news, NEWS_GUEST },
-	{ "(family: %x, model: %x", on_cpuid, 0 },
-	{ "(fam: %x, model: %x", on_cpuid, 0 },
-	{ "performance events: %s", on_banner, 0 },
-	{}
-};
+/* The tracers name the task before the message, and KVM its process: "kvm [812]:" or "kvm: 812:". */
+static bool complete_access(struct log *log, struct message *message)
+{
+	struct captures *got = &message->got;
+	char before[96];
+	const char *at;
+
+	got->msr = message->def->msr ?: got->msr;
+	if (!is_pmu_register(log, got->msr))
+		return false;
+	if (message->stamp.traced) {
+		got->has_cpu = message->stamp.cpu < PMUDBG_MAX_CPUS;
+		got->cpu = message->stamp.cpu;
+		got->has_pid = true;
+		got->pid = message->stamp.pid;
+		return true;
+	}
+	if (!(message->def->flags & MESSAGE_BY_GUEST))
+		return true;
+
+	phrase_before(log->scanner, before, sizeof(before));
+	for (at = strcasestr(before, "kvm"); at; at = strcasestr(at, "kvm")) {
+		at += strlen("kvm");
+		at += strspn(at, " [:\xc2\xa0");
+		if (isdigit((u8)*at)) {
+			got->has_pid = true;
+			got->pid = strtoul(at, NULL, 10);
+		}
+	}
+	return true;
+}
+
+/* perf stat's "1,234 cycles" and "1,234 cpu_core/cycles/", but not "0.5% of all branches". */
+static bool follows_count(const struct log *log)
+{
+	char before[48];
+	size_t length;
+
+	phrase_before(log->scanner, before, sizeof(before));
+	length = strlen(before);
+	while (length && (isalpha((u8)before[length - 1]) || strchr("_/-", before[length - 1])))
+		length--;
+	while (length && strchr(" \t\xc2\xa0", before[length - 1]))
+		length--;
+	return length && isdigit((u8)before[length - 1]);
+}
+
+/* Takes what the reader itself needs from a message. Returns whether to pass it on. */
+static bool take_message(struct log *log, struct message *message)
+{
+	enum message_kind kind = message->def->kind;
+
+	switch (kind) {
+	case MESSAGE_ACCESS:
+		return complete_access(log, message);
+	case MESSAGE_RESET:
+		on_reset(log, message);
+		return false;
+	case MESSAGE_SYSRQ:
+		set_cause(log, CAUSE_SYSRQ, message);
+		return false;
+	case MESSAGE_STUCK:
+		set_cause(log, CAUSE_STUCK, message);
+		return false;
+	case MESSAGE_BOOT:
+		if (!isdigit((u8)*message->got.text))
+			return false;
+		set_cause(log, CAUSE_UNKNOWN, NULL);
+		log->boot = (struct boot){};
+		log->input->kernel_log = true;
+		return true;
+	case MESSAGE_GUEST:
+		log->boot.guest = true;
+		return true;
+	case MESSAGE_CPU:
+		on_cpu(log, &message->got);
+		return true;
+	case MESSAGE_BANNER:
+		on_banner(&log->boot, message->got.text);
+		return true;
+	case MESSAGE_VERSION:
+	case MESSAGE_WIDTH:
+	case MESSAGE_COUNTER_MASK:
+		on_capability(&log->boot, kind, &message->got);
+		return true;
+	case MESSAGE_PERF_STAT:
+		log->in_perf_stat = true;
+		return false;
+	case MESSAGE_PERF_COUNTED:
+		return follows_count(log);
+	default:
+		return true;
+	}
+}
+
+static void on_message(void *data, const struct captures *got)
+{
+	const struct message_def *def = got->row;
+	struct log *log = data;
+	struct boot boot;
+	struct message message;
+
+	if (def->kind < MESSAGE_NO_PMU) {
+		queue_register(log, def, got);
+		return;
+	}
+	if (def->kind == MESSAGE_NO_PMU) {
+		queue_no_pmu(log);
+		return;
+	}
+	if (def->kind == MESSAGE_PERF_UNSUPPORTED)
+		log->in_perf_stat = true;
+	if (def->kind == MESSAGE_PERF_COUNTED && !log->in_perf_stat)
+		return;
+
+	message = (struct message){ .def = def, .got = *got };
+	phrase_stamp(log->scanner, &message.stamp);
+	if (!take_message(log, &message))
+		return;
+	boot = current_boot(log);
+	message.boot = &boot;
+	input_heard(log->input, &message);
+}
+
+/* With @found, for the kernel's phrases alone. */
+static void add_phrases(struct phrase_scanner *scanner, phrase_found_t *found)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(dump_lines); i++)
+		phrase_add(scanner, dump_lines[i].pattern, found ?: dump_lines[i].found,
+			   &dump_lines[i]);
+	for (const struct message_def *def = message_defs; def->kind; def++) {
+		if (found && def->kind >= MESSAGE_PERF_STAT)
+			continue;
+		for (size_t i = 0; i < MAX_WORDINGS && def->wordings[i]; i++)
+			phrase_add(scanner, def->wordings[i], found ?: on_message, def);
+	}
+}
+
+void log_add_phrases(struct phrase_scanner *scanner, phrase_found_t *found)
+{
+	add_phrases(scanner, found);
+}
 
 struct log *log_begin(struct input *input)
 {
 	struct log *log = xcalloc(1, sizeof(*log));
 
 	log->input = input;
-	log->drafts.input = input;
-	phrase_init(&log->scanner, phrases, log);
+	log->queue.input = input;
+	log->scanner = phrase_new(on_doubt, log);
+	add_phrases(log->scanner, NULL);
 	return log;
+}
+
+static void add_line(struct log *log, const char *line, const char *end, unsigned long number)
+{
+	struct stamp stamp;
+
+	if (!log->input->kernel_log && !log->input->count && number <= MAX_LINES_TO_TELL) {
+		const char *text = line + quoting_length(line, end - line);
+
+		log->input->kernel_log = stamp_parse(text, end, end, &stamp) && stamp.kernel;
+	}
+	phrase_add_line(log->scanner, line, end - line, number);
 }
 
 void log_add_line(struct log *log, const char *line, size_t length, unsigned long number)
@@ -337,17 +613,35 @@ void log_add_line(struct log *log, const char *line, size_t length, unsigned lon
 	const char *end = line + length, *cr;
 
 	/* A serial console may end its lines with CR alone. */
-	for (; (cr = memchr(line, '\r', end - line)) && cr + 1 < end; line = cr + 1)
-		phrase_scan(&log->scanner, line, cr - line, number);
-	phrase_scan(&log->scanner, line, end - line, number);
+	while (end > line && end[-1] == '\r')
+		end--;
+	for (; (cr = memchr(line, '\r', end - line)); line = cr + 1)
+		add_line(log, line, cr, number);
+	add_line(log, line, end, number);
 }
 
-void log_end(struct log *log)
+void log_catch_up(struct log *log)
 {
-	phrase_finish(&log->scanner);
-	drafts_flush(&log->drafts);
-	if (log->complaints > MAX_COMPLAINTS)
-		notice("%s: %u more damaged lines were left out", log->input->name,
-		       log->complaints - MAX_COMPLAINTS);
+	phrase_catch_up(log->scanner);
+}
+
+void log_settle(struct log *log)
+{
+	phrase_flush(log->scanner, false);
+	queue_settle(&log->queue);
+}
+
+void log_end(struct log *log, bool unended)
+{
+	phrase_flush(log->scanner, unended);
+	if (log->cause == CAUSE_SYSRQ)
+		mention(log, log->cause_line, "no dump of the PMU follows this SysRq-p",
+			", so either there is no PMU or the log is cut short");
+	set_cause(log, CAUSE_UNKNOWN, NULL);
+	queue_flush(&log->queue);
+	if (log->notices > MAX_NOTICES)
+		notice("%s: %lu more lines are like these", log->input->name,
+		       log->notices - MAX_NOTICES);
+	free(log->scanner);
 	free(log);
 }

@@ -1,30 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "input/message.h"
+#include "input/infer.h"
+#include "snapshot/events.h"
 #include "snapshot/registers.h"
 
 /* In the global control: the slots counter, and the metrics that are fractions of it. */
 #define TOPDOWN_BITS	(BIT_ULL(PMUDBG_SLOT_FIXED + 3) | BIT_ULL(48))
 
-static const struct {
-	const char *name, *meaning;
-} kinds[] = {
-	[MESSAGE_READ_FAULT] = { "read-fault",
-		"faulted when the kernel read it, and the kernel went on with 0." },
-	[MESSAGE_WRITE_FAULT] = { "write-fault",
-		"faulted when the kernel wrote it, and kept its old value." },
-	[MESSAGE_BOOT_TEST] = { "boot-test",
-		"faulted, or lost what was written to it, in perf's test at boot." },
-	[MESSAGE_FIRMWARE] = { "firmware",
-		"had a counter enabled before perf started. The kernel names only the last such register." },
-	[MESSAGE_RESERVED] = { "reserved-status",
-		"had reserved bits set at an overflow interrupt." },
-	[MESSAGE_INACTIVE] = { "inactive-overflow",
-		"showed an overflow on a counter that perf had not started." },
-};
-
-const char *message_name(enum message_kind kind)
+const struct message_def *message_def(enum message_kind kind)
 {
-	return kinds[kind].name;
+	const struct message_def *def = message_defs;
+
+	while (def->kind && def->kind != kind)
+		def++;
+	return def;
 }
 
 u64 undefined_bits(const struct pmudbg_pmu_info *pmu, const struct pmudbg_reg *reg)
@@ -64,7 +52,68 @@ char *message_meaning(enum message_kind kind, const struct cpu_snapshot *cpu)
 	char name[NAME_SIZE];
 
 	register_name(cpu->regs->msr, name);
-	text = xasprintf("%s (0x%x) %s%s", name, cpu->regs->msr, kinds[kind].meaning, cause ?: "");
+	text = xasprintf("%s (0x%x) %s%s", name, cpu->regs->msr, message_def(kind)->meaning,
+			 cause ?: "");
 	free(cause);
+	return text;
+}
+
+const char *access_comm(const struct message *message)
+{
+	if (*message->got.text)
+		return message->got.text;
+	return *message->stamp.comm ? message->stamp.comm : NULL;
+}
+
+char *access_author(const struct message *message)
+{
+	const char *guest = message->def->flags & MESSAGE_BY_GUEST ? "the guest of " : "";
+	const struct captures *got = &message->got;
+	const char *comm = access_comm(message);
+
+	if (comm && got->has_pid)
+		return xasprintf("%s%s (pid %llu)", guest, comm, got->pid);
+	if (comm)
+		return xasprintf("%s%s", guest, comm);
+	if (got->has_pid)
+		return xasprintf("%spid %llu", guest, got->pid);
+	return xstrdup(*guest ? "a guest" : "an unnamed task");
+}
+
+char *access_meaning(const struct message *message)
+{
+	unsigned int flags = message->def->flags;
+	char name[NAME_SIZE], *author = access_author(message), *text;
+	const char *outcome = "";
+
+	if (flags & MESSAGE_REFUSED)
+		outcome = flags & MESSAGE_BY_GUEST ? ", which KVM did not carry out" : ", and faulted";
+	register_name(message->got.msr, name);
+	text = xasprintf("%s (0x%llx) was %s by %s%s", name, message->got.msr,
+			 flags & MESSAGE_WRITE ? "written" : "read", author, outcome);
+	free(author);
+	return text;
+}
+
+char *access_value(const struct captures *got, const struct boot *boot)
+{
+	struct pmudbg_reg reg = { .msr = got->msr, .value = got->value };
+	struct log_entry entry = { .cpu = { .regs = &reg, .nr_regs = 1 }, .boot = *boot };
+	const char *event = NULL;
+	struct snapshot about = {};
+	unsigned int index;
+	char *fields, *text;
+
+	if (!got->has_value)
+		return NULL;
+	infer_register(&entry, &about);
+	snapshot_free(&about);
+
+	fields = register_format(&entry.cpu.pmu, reg.msr, reg.value);
+	if (reg.value && pmudbg_msr_role(reg.msr, &index) == PMUDBG_ROLE_SELECTOR)
+		event = event_name(&entry.cpu.pmu, reg.value);
+	text = xasprintf("0x%llx%s%s%s%s", reg.value, *fields ? ": " : "", fields, event ? ", " : "",
+			 event ?: "");
+	free(fields);
 	return text;
 }

@@ -1,27 +1,115 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel's one-line complaints about the PMU. */
+/* What the kernel, its tracers and perf print about the PMU. messages.c has the table. */
 #ifndef PMUDBG_INPUT_MESSAGE_H
 #define PMUDBG_INPUT_MESSAGE_H
 
-#include "snapshot/snapshot.h"
+#include "input/models.h"
+#include "input/phrase.h"
+
+enum severity {
+	SEVERITY_INFO,
+	SEVERITY_WARNING,
+	SEVERITY_ERROR,
+};
 
 enum message_kind {
 	MESSAGE_NONE,
+	/* Each of these becomes a CPU with one register, which doctor's rules judge. */
 	MESSAGE_READ_FAULT,
 	MESSAGE_WRITE_FAULT,	/* the register's value is the one that it refused */
 	MESSAGE_BOOT_TEST,
 	MESSAGE_FIRMWARE,
 	MESSAGE_RESERVED,
 	MESSAGE_INACTIVE,
-	/* These name no register. */
+	/* And these a CPU with none. */
 	MESSAGE_NO_PMU,
 	MESSAGE_RESET,
+
+	/* The rest are passed on as a struct message. */
+	MESSAGE_PLAIN,
+	MESSAGE_ACCESS,		/* somebody read or wrote a register */
+	MESSAGE_UNAVAILABLE,
+	MESSAGE_NO_WATCHDOG,
+	/* They tell what the dumps further down are from. */
+	MESSAGE_BOOT,
+	MESSAGE_GUEST,
+	MESSAGE_CPU,
+	MESSAGE_BANNER,
+	MESSAGE_VERSION,
+	MESSAGE_WIDTH,
+	MESSAGE_COUNTER_MASK,
+	MESSAGE_SYSRQ,
+	MESSAGE_STUCK,
+	/* perf's output, which no kernel log has. */
+	MESSAGE_PERF_STAT,
+	MESSAGE_PERF_COUNTED,
+	MESSAGE_PERF_UNSUPPORTED,
+	MESSAGE_PERF_NO_PMU,
+	MESSAGE_PERF_ERROR,
 };
 
-/* As in JSON: "write-fault". */
-const char *message_name(enum message_kind kind);
+enum message_flags {
+	MESSAGE_SUSPECTED	= 1 << 0,
+	MESSAGE_PASSING		= 1 << 1,	/* see struct finding */
+	/* Of an access. */
+	MESSAGE_WRITE		= 1 << 2,
+	MESSAGE_BY_GUEST	= 1 << 3,
+	MESSAGE_REFUSED		= 1 << 4,
+};
+
+#define MAX_WORDINGS	12
+
+struct message_def {
+	enum message_kind kind;
+	const char *wordings[MAX_WORDINGS];	/* patterns of phrase.h, the longest first */
+	u32 msr;		/* the register, where the wordings do not give it */
+	const char *name;	/* in decode's JSON, of those about a register */
+
+	/* Its finding. A row with no id has its meaning in the summary. */
+	const char *id;
+	enum severity severity;
+	unsigned int flags;
+	/*
+	 * Over all repeats, %t is each text that was captured, %d each first number, %r each
+	 * register and %w each writer. %l is the last number of the last one.
+	 */
+	const char *meaning;
+	const char *fix;
+};
+
+/* Ends with an empty entry. */
+extern const struct message_def message_defs[];
+
+/* What the boot lines above have told of the machine. */
+struct boot {
+	struct cpu_model model;
+	bool guest;
+	/* As the driver printed it. What it did not print is 0, and so are a hybrid's masks. */
+	struct pmudbg_pmu_info pmu;
+	bool has_version, hybrid;
+};
+
+struct message {
+	const struct message_def *def;
+	struct captures got;	/* of an access, with the register, and the pid if it is known */
+	struct stamp stamp;
+	const struct boot *boot;
+};
+
+/* The first row of this kind. */
+const struct message_def *message_def(enum message_kind kind);
+
 /* What the message means, given the CPU with the one register that it names. */
 char *message_meaning(enum message_kind kind, const struct cpu_snapshot *cpu);
+
+/* Of an access: the task's name, or NULL, and who made it: "pcm (pid 12)". */
+const char *access_comm(const struct message *message);
+char *access_author(const struct message *message);
+/* "PERF_GLOBAL_CTRL (0x38f) was written by pcm (pid 12)" */
+char *access_meaning(const struct message *message);
+
+/* "0x3: PMC0-1", with the event of a selector. NULL if the access shows no value. */
+char *access_value(const struct captures *got, const struct boot *boot);
 
 /* The bits of @reg that are reserved, or that @pmu does not have. */
 u64 undefined_bits(const struct pmudbg_pmu_info *pmu, const struct pmudbg_reg *reg);

@@ -4,10 +4,14 @@
 #include "snapshot/events.h"
 #include "snapshot/owners.h"
 
+#define IBS_FETCH_ENABLE	BIT_ULL(48)
+#define IBS_OP_ENABLE		BIT_ULL(17)
+
 struct comparison {
 	struct changes *changes;
 	const struct cpu_snapshot *cpu[SIDES];
-	bool counts;
+	unsigned int flags;
+	bool from_log[SIDES];
 	bool partial;		/* a side is from a log, which shows less than there is */
 };
 
@@ -20,10 +24,26 @@ static struct change *add_change(const struct comparison *cmp, enum change_kind 
 	return change;
 }
 
+/* Whether the counters that this side lacks would have been a log's last lines. */
+static bool may_be_cut(const struct comparison *cmp, int side)
+{
+	const struct cpu_snapshot *cpu = cmp->cpu[side];
+	u64 own = pmudbg_counter_slots(&cpu->pmu), other = pmudbg_counter_slots(&cmp->cpu[!side]->pmu);
+	u64 lacking = other & ~own;
+
+	if (!cmp->from_log[side])
+		return false;
+	return cpu->incomplete || (lacking && !(own & ~other) && (lacking & -lacking) > own);
+}
+
 static void compare_pmus(const struct comparison *cmp)
 {
 	const struct pmudbg_pmu_info *a = &cmp->cpu[BEFORE]->pmu, *b = &cmp->cpu[AFTER]->pmu;
 
+	if (may_be_cut(cmp, BEFORE) || may_be_cut(cmp, AFTER)) {
+		cmp->changes->uncertain = true;
+		return;
+	}
 	if (cmp->partial ? pmudbg_is_amd(a) != pmudbg_is_amd(b) : strcmp(a->vendor, b->vendor) != 0)
 		add_change(cmp, CHANGE_PMU);
 	for (const struct pmu_member *member = pmu_members; member->key; member++) {
@@ -48,14 +68,76 @@ static const struct pmudbg_reg *counterpart(const struct cpu_snapshot *cpu, u32 
 	return cpu_reg(cpu, pmudbg_counter_msr(&cpu->pmu, role, index));
 }
 
+static u64 fixed_control_bits(u64 slots)
+{
+	u64 bits = 0;
+
+	for (unsigned int i = 0; i < 8; i++)
+		if (slots & BIT_ULL(PMUDBG_SLOT_FIXED + i))
+			bits |= 0xf0000000fULL << 4 * i;
+	return bits;
+}
+
+/* The bits of @reg that change what the PMU does, given which of its parts are enabled. */
+static u64 effective_bits(const struct cpu_snapshot *cpu, const struct pmudbg_reg *reg)
+{
+	const u64 all_slots = GENMASK_ULL(MAX_COUNTERS - 1, 0);
+	bool lbr = cpu_lbr_state(cpu) >= PMUDBG_LBR_STATE_RECORDING, pebs = false;
+	struct counter counters[MAX_COUNTERS];
+	size_t count = cpu_counters(cpu, counters);
+	unsigned int index;
+	u64 enabled = 0;
+
+	array_for_each(c, counters, count) {
+		if (!c->enabled && c->state != COUNTER_UNKNOWN)
+			continue;
+		if ((c->control == reg && !c->fixed) || c->count == reg || c->extra == reg)
+			return ~0ULL;
+		enabled |= BIT_ULL(c->slot);
+		pebs |= c->pebs;
+	}
+
+	switch (reg->msr) {
+	case REG_FIXED_CTRL:
+		return fixed_control_bits(enabled);
+	case REG_GLOBAL_CTRL:
+	case REG_GLOBAL_STATUS:
+	case REG_AMD_GLOBAL_CTRL:
+	case REG_AMD_GLOBAL_STATUS:
+		return enabled | ~all_slots;
+	case REG_GLOBAL_OVF_CTRL:
+	case REG_GLOBAL_INUSE:
+		return 0;
+	case REG_PEBS_ENABLE:
+	case REG_PEBS_DATA_CFG:
+	case REG_PEBS_BASE:
+	case REG_PEBS_INDEX:
+		return pebs ? ~0ULL : 0;
+	case REG_DEBUGCTL:
+		return lbr ? ~0ULL : ~DEBUGCTL_FREEZE_LBR;
+	case REG_IBS_FETCH_CTL:
+		return reg->value & IBS_FETCH_ENABLE ? ~0ULL : 0;
+	case REG_IBS_OP_CTL:
+		return reg->value & IBS_OP_ENABLE ? ~0ULL : 0;
+	}
+	if (register_is_lbr(reg->msr))
+		return lbr ? ~0ULL : 0;
+	if (pmudbg_msr_role(reg->msr, &index) != PMUDBG_ROLE_OTHER || register_is_extra(reg->msr) ||
+	    config_is_unused(cpu, reg->msr))
+		return 0;
+	return ~0ULL;
+}
+
 static void compare_register(const struct comparison *cmp, const struct pmudbg_reg *a,
 			     const struct pmudbg_reg *b)
 {
 	u64 bits = a && b && !a->faulted && !b->faulted ? a->value ^ b->value : 0;
 	struct change *change;
 
-	if (!cmp->counts)
+	if (!(cmp->flags & CHANGES_COUNTS))
 		bits &= ~register_moving_bits((a ?: b)->msr);
+	if (a && b && bits && cmp->flags & CHANGES_EFFECTIVE)
+		bits &= effective_bits(cmp->cpu[BEFORE], a) | effective_bits(cmp->cpu[AFTER], b);
 	if (a && b && !bits && a->faulted == b->faulted)
 		return;
 	if ((!a || !b) && (cmp->partial || register_is_optional((a ?: b)->msr)))
@@ -112,11 +194,12 @@ static void compare_counters(const struct comparison *cmp)
 }
 
 void changes_find(struct changes *changes, const struct snapshot *before,
-		  const struct snapshot *after, bool counts)
+		  const struct snapshot *after, unsigned int flags)
 {
 	struct comparison cmp = {
 		.changes = changes,
-		.counts = counts,
+		.flags = flags,
+		.from_log = { before->source == SOURCE_LOG, after->source == SOURCE_LOG },
 		.partial = before->source == SOURCE_LOG || after->source == SOURCE_LOG,
 	};
 	size_t i = 0, j = 0;

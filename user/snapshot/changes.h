@@ -32,11 +32,17 @@ struct change {
 struct changes {
 	struct change *list;	/* by CPU */
 	size_t count;
+	bool uncertain;		/* something was not compared, since a log may be cut short */
 };
 
-/* Each snapshot holds its CPUs once, in order. With @counts, moving values matter too. */
+enum changes_flags {
+	CHANGES_COUNTS		= 1 << 0,	/* moving values matter too */
+	CHANGES_EFFECTIVE	= 1 << 1,	/* what has no effect on either side does not */
+};
+
+/* Each snapshot holds its CPUs once, in order. */
 void changes_find(struct changes *changes, const struct snapshot *before,
-		  const struct snapshot *after, bool counts);
+		  const struct snapshot *after, unsigned int flags);
 
 static inline unsigned int change_cpu(const struct change *change)
 {

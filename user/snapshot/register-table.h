@@ -39,4 +39,7 @@ extern const struct field_def fixed_control[], slots_control[];
 /* Ends with an empty entry. Where two share a name, the first is meant. */
 extern const struct register_def register_defs[];
 
+/* What Linux's headers call them, without MSR_, where that is not the name above. */
+extern const struct register_def header_names[];
+
 #endif /* PMUDBG_REGISTER_TABLE_H */

@@ -57,21 +57,59 @@ static bool has_name(const struct register_def *def, const char *name, unsigned 
 	return *index < def->count && !strcasecmp(end, def->suffix ?: "");
 }
 
-bool register_by_name(const char *name, u32 *msr)
+static bool find_name(const struct register_def *def, const char *name, u32 *msr)
 {
 	unsigned long index;
 
-	name = skip_prefix(skip_prefix(name, "MSR_"), "IA32_");
-	/* Linux's headers have these before some names. */
-	name = skip_prefix(skip_prefix(name, "CORE_"), "AMD64_");
-
-	for (const struct register_def *def = register_defs; def->name; def++) {
+	for (; def->name; def++) {
 		if (has_name(def, name, &index)) {
 			*msr = def->msr + index * def->stride;
 			return true;
 		}
 	}
 	return false;
+}
+
+bool register_by_name(const char *name, u32 *msr)
+{
+	const char *bare = skip_prefix(name, "MSR_"), *manual = skip_prefix(bare, "IA32_");
+	const char *own = skip_prefix(skip_prefix(manual, "CORE_"), "AMD64_");
+
+	/* Where Linux and Intel's manual give one name to two registers, MSR_ says which is meant. */
+	if (bare == name && manual != bare && find_name(register_defs, own, msr))
+		return true;
+	return find_name(header_names, bare, msr) || find_name(register_defs, own, msr);
+}
+
+static void offer_names(struct nearest *nearest, const struct register_def *def, const char *prefix)
+{
+	char name[2 * NAME_SIZE];
+
+	for (; def->name; def++) {
+		for (unsigned int i = 0; i < def->count; i++) {
+			if (def->count > 1)
+				snprintf(name, sizeof(name), "%s%s%u%s", prefix, def->name, i,
+					 def->suffix ?: "");
+			else
+				snprintf(name, sizeof(name), "%s%s", prefix, def->name);
+			nearest_offer(nearest, name);
+		}
+	}
+}
+
+void register_offer_names(struct nearest *nearest)
+{
+	static const char *const prefixes[] = { "", "MSR_", "IA32_", "MSR_IA32_", "MSR_CORE_" };
+
+	offer_names(nearest, header_names, "MSR_");
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		offer_names(nearest, register_defs, prefixes[i]);
+}
+
+bool register_is_extra(u32 msr)
+{
+	return msr - REG_OFFCORE_RSP < 2 || msr - REG_OMR < 4 || msr - REG_SNOOP_RSP < 2 ||
+	       msr == REG_PEBS_LD_LAT || msr == REG_PEBS_FRONTEND;
 }
 
 bool register_is_lbr(u32 msr)

@@ -141,7 +141,8 @@ static void read_owner(struct saved_reader *r, struct json_object *holder, unsig
 	while (kind && !(name && !strcasecmp(json_object_get_string(name), owner_kind_name(kind))))
 		kind--;
 	cpu->owners_known |= kind != PMUDBG_OWNER_UNKNOWN;
-	if (kind == PMUDBG_OWNER_UNKNOWN || kind == PMUDBG_OWNER_NONE)
+	/* Beside owners that are known, one that is not must not pass for none. */
+	if (kind == PMUDBG_OWNER_NONE || (kind == PMUDBG_OWNER_UNKNOWN && !cpu->incomplete))
 		return;
 
 	*array_push(cpu->owners, cpu->nr_owners) = (struct owner){
@@ -170,15 +171,16 @@ static unsigned int get_slot(struct saved_reader *r, struct json_object *counter
 	return 0;
 }
 
-static void read_occasion(struct saved_reader *r, struct json_object *object,
+static void read_cause(struct saved_reader *r, struct json_object *object,
 			  struct cpu_snapshot *cpu)
 {
 	struct json_object *stamp = get(r, object, "stamp", json_type_string, OPTIONAL);
-	int occasion = find_name(occasion_names, json_object_object_get(object, "occasion"));
+	int cause = find_name(dump_cause_names, json_object_object_get(object, "occasion"));
 
 	snprintf(cpu->stamp, sizeof(cpu->stamp), "%s", json_object_get_string(stamp) ?: "");
-	cpu->occasion = max(occasion, OCCASION_UNKNOWN);
+	cpu->cause = max(cause, CAUSE_UNKNOWN);
 	cpu->in_handler = get_bool(r, object, "in_handler");
+	cpu->incomplete = get_bool(r, object, "incomplete");
 }
 
 static void read_cpu(struct saved_reader *r, struct json_object *object, struct cpu_snapshot *cpu)
@@ -187,6 +189,7 @@ static void read_cpu(struct saved_reader *r, struct json_object *object, struct 
 
 	cpu->cpu = get_number(r, object, "cpu", PMUDBG_MAX_CPUS - 1, REQUIRED);
 	read_pmu(r, get(r, object, "pmu", json_type_object, REQUIRED), &cpu->pmu);
+	read_cause(r, object, cpu);
 	read_registers(r, get(r, object, "registers", json_type_array, REQUIRED), cpu);
 
 	if (length_of(counters) > MAX_COUNTERS)
@@ -200,7 +203,6 @@ static void read_cpu(struct saved_reader *r, struct json_object *object, struct 
 
 	cpu->has_active = json_object_object_get(object, "active");
 	cpu->active = get_number(r, object, "active", UINT64_MAX, OPTIONAL);
-	read_occasion(r, object, cpu);
 }
 
 static char *get_setting(struct saved_reader *r, struct json_object *system,

@@ -196,9 +196,41 @@ void saved_add_cpu(struct saved_writer *writer, const struct cpu_snapshot *cpu)
 		json_add_hex(json, "active", cpu->active);
 	if (cpu->in_handler)
 		json_add_bool(json, "in_handler", true);
+	if (cpu->cause)
+		json_add_text(json, "occasion", dump_cause_names[cpu->cause]);
+	if (*cpu->stamp)
+		json_add_text(json, "stamp", cpu->stamp);
+	if (cpu->incomplete)
+		json_add_bool(json, "incomplete", true);
 	json_close(json);
 	json_flush(json);
 	writer->written++;
+}
+
+static void add_settings(struct json *json, const struct settings *settings)
+{
+	json_open_object(json, "system");
+	for (enum setting i = 0; i < NR_SETTINGS; i++) {
+		const struct setting_def *def = &setting_defs[i];
+
+		if (!settings->values[i] || def->type == SETTING_TEXT)
+			json_add_text(json, def->key, settings->values[i]);
+		else if (def->type == SETTING_BOOL)
+			json_add_bool(json, def->key, setting_number(settings, i, 0));
+		else
+			json_add_int(json, def->key, setting_number(settings, i, 0));
+	}
+
+	if (settings->log_known) {
+		json_open_array(json, "log");
+		for (size_t i = 0; i < settings->nr_log; i++)
+			json_add_text(json, NULL, settings->log[i]);
+		json_close(json);
+		json_add_int(json, "log_omitted", (s64)settings->log_omitted);
+	} else {
+		json_add_null(json, "log");
+	}
+	json_close(json);
 }
 
 void saved_add_about(struct saved_writer *writer, const struct snapshot *snap)
@@ -209,6 +241,8 @@ void saved_add_about(struct saved_writer *writer, const struct snapshot *snap)
 	json_add_text(json, "source", snap->source == SOURCE_LOG ? "log" : "module");
 	json_add_text(json, "kernel", snap->kernel);
 	json_add_text(json, "time", snap->time);
+	if (snap->settings)
+		add_settings(json, snap->settings);
 	json_open_array(json, "assumptions");
 	for (size_t i = 0; i < snap->nr_assumptions; i++)
 		json_add_text(json, NULL, snap->assumptions[i]);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "snapshot/snapshot.h"
 
-const char *const occasion_names[] = { "unknown", "sysrq", "stuck-pmi", NULL };
+const char *const dump_cause_names[] = { "unknown", "sysrq", "stuck-pmi", NULL };
 
 const struct pmudbg_reg *cpu_reg(const struct cpu_snapshot *cpu, u32 msr)
 {

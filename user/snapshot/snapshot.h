@@ -27,14 +27,14 @@ struct owner {
 #define STAMP_SIZE	40
 
 /* Why the kernel printed a dump. */
-enum occasion {
-	OCCASION_UNKNOWN,
-	OCCASION_SYSRQ,
-	OCCASION_STUCK,
+enum dump_cause {
+	CAUSE_UNKNOWN,
+	CAUSE_SYSRQ,
+	CAUSE_STUCK,
 };
 
 /* As in the saved format; ends with NULL. */
-extern const char *const occasion_names[];
+extern const char *const dump_cause_names[];
 
 struct cpu_snapshot {
 	unsigned int cpu;
@@ -49,7 +49,8 @@ struct cpu_snapshot {
 	bool has_active;
 	u64 active;		/* the slots on which perf has started an event */
 	bool in_handler;	/* printed by the PMI handler, after "irq loop stuck" */
-	enum occasion occasion;
+	bool incomplete;	/* lines are missing, so there may be more counters too */
+	enum dump_cause cause;
 	char stamp[STAMP_SIZE];	/* as the log has it; may be empty */
 };
 
