@@ -143,8 +143,8 @@ CPU#1:   gen-PMC2 owner: nobody
 END
 decode debugfs
 is "debugfs: a fault is null" "$(json '.cpus[0].pmu.kind') $(value 0xc0000300)" "amd-v2 null"
-is "debugfs: owners" "$(json '[.cpus[0].counters[].owner | [.kind, .pid, .comm]]')" \
-	'[["kernel",null,null],["process",812,"My Profiler"],["none",null,null]]'
+is "debugfs: owners" "$(json '[.cpus[0].counters[:4][].owner | [.kind, .pid, .comm]]')" \
+	'[["kernel",null,null],["process",812,"My Profiler"],["none",null,null],["unknown",null,null]]'
 cpus=$(json .cpus)
 sed 's/ /\xc2\xa0/g; s/$/\x1b[0m/' debugfs >variant
 decode variant
