@@ -23,6 +23,13 @@ sampling() {
 	perf record -q -a -o /dev/null --synth=no --no-bpf-event -B -N "$@"
 }
 
+test_ibs_driver() {
+	look sampling -e ibs_op// -c 1000000 --
+	is "perf starts IBS" "$(dumped '.cpus[0].ibs') $(problems)" '{"fetch":"off","op":"sampling"} '
+	look
+	is "and stops it" "$(dumped '.cpus[0].ibs.op') $(json .findings)" "$1 []"
+}
+
 test_ibs() {
 	pmuctl wr 0 0xc0011033 0x20400
 	pmuctl wr 0 0xc001103e 1
@@ -63,16 +70,16 @@ test_foreign_pebs() {
 
 # test_driver PMU OFF-CORE-TERMS REGISTER: on the last CPU, which can reload its counters.
 test_driver() {
-	look sampling -e "$1/event=0xc4/pp" -e "$1/$2=0x10001/" -e "$1/$2=0x10002/" \
+	look sampling -e "$1/event=0xc4/pp" -e "$1/$2=0x100000001/" -e "$1/$2=0x100000002/" \
 		-e "{$1/instructions,period=200000,acr_mask=3/,$1/cycles,period=100000,acr_mask=3/}" --
 	is "a precise, two off-core and two reloading events are healthy" "$(json .findings)" "[]"
 	is "each is understood" \
-		"$(dumped '.cpus[1].counters | map(select(.counting) | .pebs // .reloaded_by // .terms[-7:])')" \
-		'[true,"0x10001","0x10002","0x300000000","0x300000000"]'
+		"$(dumped '.cpus[1].counters | map(select(.counting) | .pebs // .reloaded_by // .terms[-11:])')" \
+		'[true,"0x100000001","0x100000002","0x300000000","0x300000000"]'
 	is "the second off-core event has the second register" \
-		"$(dumped ".cpus[1].registers[] | select(.name == \"$3\") | .value")" 0x10002
+		"$(dumped ".cpus[1].registers[] | select(.name == \"$3\") | .value")" 0x100000002
 
-	jq '.cpus[].counters[].owner = {kind: "unknown"}' dump.json >unowned.json
+	jq '(.cpus[] | .counters[], .lbr).owner = {kind: "unknown"}' dump.json >unowned.json
 	run pmudbg doctor --json unowned.json
 	is "without owners, none looks foreign" "$(problems)" ""
 }
@@ -100,7 +107,11 @@ test_generic_driver() {
 }
 
 case $MACHINE,$(uname -r) in
+zen6,6.*)
+	test_ibs_driver off
+	;;
 zen6,*)
+	test_ibs_driver stopped
 	test_ibs
 	;;
 *,6.*)
