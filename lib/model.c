@@ -4,28 +4,34 @@
 
 #define CRESTMONT_ID	(PMUDBG_CORE_ATOM << 24 | 2)
 
-#define OFFCORE(first, second)	{ first, REG_OFFCORE_RSP, 0 }, { second, REG_OFFCORE_RSP + 1, first }
-#define SNOOP			{ 0x0127, REG_SNOOP_RSP, 0 }, { 0x0227, REG_SNOOP_RSP + 1, 0x0127 }
-#define OMR_N(code, n)		{ 0x100 << (n) | (code), REG_OMR + (n), 0x100 | (code) }
-#define OMR(code)		OMR_N(code, 0), OMR_N(code, 1), OMR_N(code, 2), OMR_N(code, 3)
+#define OFFCORE_0(event)	{ event, REG_OFFCORE_RSP, 0 }
+#define OFFCORE_1(event, twin)	{ event, REG_OFFCORE_RSP + 1, twin }
+/* The unit mask has a bit for each of these registers. */
+#define OMR(code, n)		{ 0x100 << (n) | (code), REG_OMR + (n), 0x100 | (code) }
+#define SNOOP(n)		{ 0x100 << (n) | 0x27, REG_SNOOP_RSP + (n), 0x127 }
 #define LATENCY(event)		{ event, REG_PEBS_LD_LAT, 0 }
 #define FRONTEND(event)		{ event, REG_PEBS_FRONTEND, 0 }
 #define EXTRA_REGS(name, ...)	static const struct pmudbg_extra_reg name[] = { __VA_ARGS__, {} }
 
-EXTRA_REGS(nhm_regs, { 0x01b7, REG_OFFCORE_RSP, 0 }, LATENCY(0x100b));
-EXTRA_REGS(wsm_regs, OFFCORE(0x01b7, 0x01bb), LATENCY(0x100b));
-EXTRA_REGS(snb_regs, OFFCORE(0x01b7, 0x01bb), LATENCY(0x01cd));
-EXTRA_REGS(skl_regs, OFFCORE(0x01b7, 0x01bb), LATENCY(0x01cd), FRONTEND(0x01c6));
-EXTRA_REGS(glc_regs, OFFCORE(0x012a, 0x012b), LATENCY(0x01cd), FRONTEND(0x01c6),
-	   FRONTEND(0x40ad), FRONTEND(0x04c2));
-EXTRA_REGS(rwc_regs, OFFCORE(0x012a, 0x012b), LATENCY(0x01cd), FRONTEND(0x02c6),
-	   FRONTEND(0x03c6), FRONTEND(0x40ad), FRONTEND(0x04c2));
-EXTRA_REGS(pnc_regs, OMR(0x2a), OMR(0x4f), OMR(0xd6), LATENCY(0x01cd), FRONTEND(0x02c6),
-	   FRONTEND(0x03c6), FRONTEND(0x40ad), FRONTEND(0x04c2));
-EXTRA_REGS(slm_regs, OFFCORE(0x01b7, 0x02b7));
-EXTRA_REGS(grt_regs, OFFCORE(0x01b7, 0x02b7), LATENCY(0x05d0));
-EXTRA_REGS(cmt_regs, OFFCORE(0x01b7, 0x02b7), LATENCY(0x05d0), SNOOP);
-EXTRA_REGS(arw_regs, OMR(0xb7), LATENCY(0x05d0), SNOOP);
+EXTRA_REGS(nhm_regs, OFFCORE_0(0x01b7), LATENCY(0x100b));
+EXTRA_REGS(wsm_regs, OFFCORE_0(0x01b7), OFFCORE_1(0x01bb, 0x01b7), LATENCY(0x100b));
+EXTRA_REGS(snb_regs, OFFCORE_0(0x01b7), OFFCORE_1(0x01bb, 0x01b7), LATENCY(0x01cd));
+EXTRA_REGS(skl_regs, OFFCORE_0(0x01b7), OFFCORE_1(0x01bb, 0x01b7), LATENCY(0x01cd),
+	   FRONTEND(0x01c6));
+EXTRA_REGS(glc_regs, OFFCORE_0(0x012a), OFFCORE_1(0x012b, 0x012a), LATENCY(0x01cd),
+	   FRONTEND(0x01c6), FRONTEND(0x40ad), FRONTEND(0x04c2));
+EXTRA_REGS(rwc_regs, OFFCORE_0(0x012a), OFFCORE_1(0x012b, 0x012a), LATENCY(0x01cd),
+	   FRONTEND(0x02c6), FRONTEND(0x03c6), FRONTEND(0x40ad), FRONTEND(0x04c2));
+EXTRA_REGS(pnc_regs, OMR(0x2a, 0), OMR(0x2a, 1), OMR(0x2a, 2), OMR(0x2a, 3),
+	   OMR(0x4f, 0), OMR(0x4f, 1), OMR(0x4f, 2), OMR(0x4f, 3),
+	   OMR(0xd6, 0), OMR(0xd6, 1), OMR(0xd6, 2), OMR(0xd6, 3), LATENCY(0x01cd),
+	   FRONTEND(0x02c6), FRONTEND(0x03c6), FRONTEND(0x40ad), FRONTEND(0x04c2));
+EXTRA_REGS(slm_regs, OFFCORE_0(0x01b7), OFFCORE_1(0x02b7, 0x01b7));
+EXTRA_REGS(grt_regs, OFFCORE_0(0x01b7), OFFCORE_1(0x02b7, 0x01b7), LATENCY(0x05d0));
+EXTRA_REGS(cmt_regs, OFFCORE_0(0x01b7), OFFCORE_1(0x02b7, 0x01b7), LATENCY(0x05d0),
+	   SNOOP(0), SNOOP(1));
+EXTRA_REGS(arw_regs, OMR(0xb7, 0), OMR(0xb7, 1), OMR(0xb7, 2), OMR(0xb7, 3), LATENCY(0x05d0),
+	   SNOOP(0), SNOOP(1));
 
 #define CORE(name, kind, ...) \
 	static const struct pmudbg_core name = { PMUDBG_PMU_##kind, __VA_ARGS__ }

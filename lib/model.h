@@ -56,24 +56,24 @@ enum pmudbg_core_class {
 
 struct pmudbg_model {
 	const char *name;
+	const char *alias;	/* such as the kernel's name for it in the boot log */
 	const char *vendor;
-	u8 family;
+	const struct pmudbg_core *cores[PMUDBG_CLASSES];
+	/* libpfm4's tables for each class of core, the better one first. */
+	const char *pfm[PMUDBG_CLASSES][2];
+	u32 errata;
 	/* The first number stands for the whole row. */
 	struct {
 		u8 first;
 		u16 count;
 	} numbers[6];
-	const struct pmudbg_core *cores[PMUDBG_CLASSES];
+	u8 family;
+	bool ibs_ctl2;
 	struct {
 		u8 kind, depth, map;
 		u8 format;	/* the usual one, for when a hypervisor hides the capabilities */
 		bool low_addresses;
 	} lbr;
-	/* libpfm4's tables for each class of core, the better one first. */
-	const char *pfm[PMUDBG_CLASSES][2];
-	bool ibs_ctl2;
-	u32 errata;
-	const char *alias;	/* such as the kernel's name for it in the boot log */
 };
 
 /* Ends with an empty entry. Where rows share a name, the first is meant. */

@@ -6,13 +6,13 @@ kernel=${KERNELS%% *}
 
 # cost MACHINE FOLDER FIRST-SELECTOR STRIDE EVENT...: of naming the first two events, and all.
 cost() {
-	local files=()
+	local taken=()
 
-	[ -z "$2" ] || files=(-f "$EVENT_FILES/mapfile.csv:/events/mapfile.csv"
+	[ -z "$2" ] || taken=(-f "$EVENT_FILES/mapfile.csv:/events/mapfile.csv"
 			      -f "$EVENT_FILES/$2:/events/$2")
 	# shellcheck disable=SC2016
 	"$SELFTESTS/vm/run" -k "$kernel" -i -m "$1" -t 120 -f "$(command -v stopwatch)" \
-		"${files[@]}" "export PMUDBG_EVENTS=${2:+/events}; msr=$3 stride=$4; set -- ${*:5}"'
+		"${taken[@]}" "export PMUDBG_EVENTS=${2:+/events}; msr=$3 stride=$4; set -- ${*:5}"'
 		insmod /pmudbg.ko
 		stopwatch 5 pmudbg dump
 		n=0

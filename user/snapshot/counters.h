@@ -30,11 +30,11 @@ struct counter {
 	u64 config;
 	bool fixed, enabled, user, kernel, interrupt;
 	bool pebs;		/* PEBS takes its samples */
-	u64 reloaded_by;	/* the slots whose overflow reloads it, in hardware */
 	bool overflowed;	/* its bit in the global status is set */
 	bool has_value;
 	u64 value;		/* cut to the counter's width */
 	u64 left;		/* events until it overflows */
+	u64 reloaded_by;	/* the slots whose overflow reloads it, in hardware */
 	const struct owner *owner;
 };
 
