@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "module/attrs.h"
+#include "module/session.h"
+
+static const u8 reply_policy[] = {
+	[PMUDBG_A_SESSION_FD]	= MNL_TYPE_U32,
+	[PMUDBG_A_STATUS]	= MNL_TYPE_NESTED,
+	[PMUDBG_A_CGROUP_ID]	= MNL_TYPE_U64,
+};
+
+static const u8 status_policy[] = {
+	[PMUDBG_A_STATUS_SEEN]		= MNL_TYPE_U64,
+	[PMUDBG_A_STATUS_KEPT]		= MNL_TYPE_U64,
+	[PMUDBG_A_STATUS_FILTERED]	= MNL_TYPE_U64,
+	[PMUDBG_A_STATUS_LOST]		= MNL_TYPE_U64,
+	[PMUDBG_A_STATUS_DROPPED]	= MNL_TYPE_U64,
+	[PMUDBG_A_STATUS_THROTTLED]	= MNL_TYPE_U64,
+	[PMUDBG_A_STATUS_TIME_ENABLED]	= MNL_TYPE_U64,
+	[PMUDBG_A_STATUS_TIME_RUNNING]	= MNL_TYPE_U64,
+	[PMUDBG_A_STATUS_ERRORS]	= MNL_TYPE_U32,
+	[PMUDBG_A_STATUS_HOTPLUGS]	= MNL_TYPE_U32,
+	[PMUDBG_A_STATUS_CPUS_LEFT]	= MNL_TYPE_BINARY,
+	[PMUDBG_A_STATUS_CPUS_JOINED]	= MNL_TYPE_BINARY,
+	[PMUDBG_A_STATUS_CPUS_FAILED]	= MNL_TYPE_BINARY,
+	[PMUDBG_A_STATUS_BRANCHES]	= MNL_TYPE_U64,
+	[PMUDBG_A_STATUS_UNSEEN]	= MNL_TYPE_U64,
+};
+
+/* NULL if the reply is malformed or lacks it. */
+static const struct nlattr *reply_attr(const struct nlmsghdr *reply, u16 type)
+{
+	const struct nlattr *attrs[ARRAY_SIZE(reply_policy)] = {};
+
+	if (attrs_parse_reply(reply, attrs, reply_policy, ARRAY_SIZE(attrs)))
+		return NULL;
+	return attrs[type];
+}
+
+int session_take_fd(const struct nlmsghdr *reply, void *fd)
+{
+	const struct nlattr *attr = reply_attr(reply, PMUDBG_A_SESSION_FD);
+
+	*(int *)fd = (int)attr_u32(attr);
+	return attr ? 0 : -EBADMSG;
+}
+
+static void take_cpus(struct cpulist *cpus, const struct nlattr *attr)
+{
+	if (attr)
+		memcpy(cpus, mnl_attr_get_payload(attr),
+		       min(sizeof(*cpus), (size_t)mnl_attr_get_payload_len(attr)));
+}
+
+int session_parse_status(const struct nlmsghdr *reply, void *data)
+{
+	const struct nlattr *nest = reply_attr(reply, PMUDBG_A_STATUS), *attr;
+	const struct nlattr *attrs[ARRAY_SIZE(status_policy)] = {};
+	struct session_status *status = data;
+
+	if (!nest || attrs_parse_nest(nest, attrs, status_policy, ARRAY_SIZE(attrs)))
+		return -EBADMSG;
+
+	*status = (struct session_status){
+		.seen = attr_u64(attrs[PMUDBG_A_STATUS_SEEN]),
+		.kept = attr_u64(attrs[PMUDBG_A_STATUS_KEPT]),
+		.filtered = attr_u64(attrs[PMUDBG_A_STATUS_FILTERED]),
+		.lost = attr_u64(attrs[PMUDBG_A_STATUS_LOST]),
+		.throttled = attr_u64(attrs[PMUDBG_A_STATUS_THROTTLED]),
+		.time_enabled = attr_u64(attrs[PMUDBG_A_STATUS_TIME_ENABLED]),
+		.time_running = attr_u64(attrs[PMUDBG_A_STATUS_TIME_RUNNING]),
+		.errors = attr_u32(attrs[PMUDBG_A_STATUS_ERRORS]),
+		.hotplugs = attr_u32(attrs[PMUDBG_A_STATUS_HOTPLUGS]),
+		.counts_branches = attrs[PMUDBG_A_STATUS_BRANCHES],
+		.branches = attr_u64(attrs[PMUDBG_A_STATUS_BRANCHES]),
+		.unseen = attr_u64(attrs[PMUDBG_A_STATUS_UNSEEN]),
+	};
+	take_cpus(&status->left, attrs[PMUDBG_A_STATUS_CPUS_LEFT]);
+	take_cpus(&status->joined, attrs[PMUDBG_A_STATUS_CPUS_JOINED]);
+	take_cpus(&status->failed, attrs[PMUDBG_A_STATUS_CPUS_FAILED]);
+
+	mnl_attr_for_each_nested(attr, nest) {
+		if (mnl_attr_get_type(attr) != PMUDBG_A_STATUS_DROPPED)
+			continue;
+		if (status->clause_count == ARRAY_SIZE(status->dropped))
+			return -EBADMSG;
+		status->dropped[status->clause_count++] = attr_u64(attr);
+	}
+	return 0;
+}
+
+int session_status(struct module *module, int fd, u8 command, struct session_status *status)
+{
+	mnl_attr_put_u32(module_request(module, command, 0), PMUDBG_A_SESSION_FD, fd);
+	return module_talk(module, session_parse_status, status) ? fail("%s", module->problem) : 0;
+}
+
+static int take_cgroup_id(const struct nlmsghdr *reply, void *id)
+{
+	const struct nlattr *attr = reply_attr(reply, PMUDBG_A_CGROUP_ID);
+
+	*(u64 *)id = attr_u64(attr);
+	return attr ? 0 : -EBADMSG;
+}
+
+int session_cgroup_id(struct module *module, const char *path, u64 *id)
+{
+	mnl_attr_put_strz(module_request(module, PMUDBG_CMD_CGROUP_GET, 0), PMUDBG_A_CGROUP_PATH,
+			  path);
+	return module_talk(module, take_cgroup_id, id);
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What all of the module's sessions share: a descriptor, and a status. */
+#ifndef PMUDBG_MODULE_SESSION_H
+#define PMUDBG_MODULE_SESSION_H
+
+#include "core/cpulist.h"
+#include "module/socket.h"
+
+/* The members are those of the PMUDBG_A_STATUS nest. */
+struct session_status {
+	u64 seen, kept, filtered, lost;
+	u64 dropped[PMUDBG_MAX_COMPARISONS];
+	size_t clause_count;
+	u64 throttled;
+	u64 time_enabled, time_running;
+	u32 errors, hotplugs;
+	struct cpulist left, joined, failed;
+	bool counts_branches;	/* an older module does not */
+	u64 branches;
+	u64 unseen;
+};
+
+/* @command is PMUDBG_CMD_RECORD_GET or PMUDBG_CMD_RECORD_STOP. Reports its own failure. */
+int session_status(struct module *module, int fd, u8 command, struct session_status *status);
+
+/* For module_talk(): each fills in an int, or a struct session_status. 0 or -EBADMSG. */
+int session_take_fd(const struct nlmsghdr *reply, void *fd);
+int session_parse_status(const struct nlmsghdr *reply, void *status);
+
+/* Returns 0, or a negative errno with @module->problem set. */
+int session_cgroup_id(struct module *module, const char *path, u64 *id);
+
+#endif /* PMUDBG_MODULE_SESSION_H */
