@@ -1,7 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Names from perf's event files: on each core type, beside the released names, and from bad files.
+# The newest CPUs in logs, and names from perf's event files: on each core type, beside the
+# released names, and from bad files.
 . "$SELFTESTS/lib/tap.sh"
+. "$SELFTESTS/lib/sysrq.sh"
 
 # named MODEL REGISTER VALUE: sets $name.
 named() {
@@ -27,6 +29,51 @@ names "libpfm4's name stays" L2_RQSTS:ALL_DEMAND_MISS skylake 186 532724
 names "an architectural name stays" LLC_MISSES pantherlake 186 53412e
 run pmudbg decode -m skylake:atom 186 0
 like "a core type needs a hybrid" "$status $err" "^2 .*one type of core"
+
+# dump GENERAL-COUNTERS FIXED-INDEX...: SysRq-p's lines, with one event.
+dump() {
+	sysrq_globals 0 1 0 0
+	# shellcheck disable=SC2046
+	sysrq_general 0 1 5301c5/0 $(yes 0/0 | head -n $(($1 - 1)))
+	for index in "${@:2}"; do
+		sysrq_line 0 "fixed-PMC$index count" 0
+	done
+}
+
+# core_type TITLE 'TYPE GUESSED' MODEL DUMP-ARGUMENT...
+core_type() {
+	dump "${@:4}" >dump.log
+	run pmudbg decode --json -m "$3" dump.log
+	is "$1" "$(json '.cpus[0].pmu.core_type') $(json '.assumptions | any(test(":atom"))')" "$2"
+}
+
+core_type "the slots counter means a P-core" "P-core false" pantherlake 10 0 1 2 3
+core_type "FIXED4 means an E-core" "E-core false" pantherlake:core 8 0 1 2 4 5 6
+core_type "an old kernel's counters mean neither" "null true" pantherlake 8 0 1 2
+core_type "unless --model says" "P-core false" pantherlake:core 8 0 1 2
+core_type "the smallest core is a stated guess" "low-power E-core true" arrowlake-h 8 0 1 2
+
+# The macros are Linux's, so that the table cannot share a slip with this test.
+header=$EVENT_FILES/../../../../../arch/x86/include/asm/intel-family.h
+for pair in PANTHERLAKE_L=pantherlake PANTHERLAKE_R=pantherlake WILDCATLAKE_L=wildcatlake \
+	NOVALAKE=novalake NOVALAKE_L=novalake DIAMONDRAPIDS_X=diamondrapids \
+	ATOM_DARKMONT_X=clearwaterforest ATOM_AIRMONT_NP=silvermont ARROWLAKE_H=arrowlake-h; do
+	id=$(sed -nE "s/^#define INTEL_${pair%=*}\s+IFM\(([0-9]+), 0x(..)\).*/\1-\2/p" "$header")
+	run pmudbg decode -m "$id" 38f 0
+	like "${pair%=*} is known" "$out" "taken to be ${pair#*=}\."
+done
+for pair in 'Intel(R) Core(TM)=novalake' 'AMD A8-3850 APU=llano'; do
+	{ echo "smpboot: CPU0: ${pair%=*} (family: 0x12, model: 0x1, stepping: 0x0)"; dump 4; } >dump.log
+	run pmudbg decode dump.log
+	like "family 0x12 goes by the vendor" "$out" "(taken to be|The model) ${pair#*=}"
+done
+
+{ echo "smpboot: CPU0: Intel(R) (family: 0x13, model: 0x1, stepping: 0x0)"; dump 8 0 1 2 3; } |
+	sed 's/00000000005301c5/00000020005301c5/; s/fixed: .*/fixed:      0000002000000000/' >dump.log
+run pmudbg doctor --json dump.log
+is "RDPMC_USER_DISABLE is healthy on Diamond Rapids" "$status $(problems)" "0 "
+run pmudbg doctor --json -m sapphirerapids dump.log
+is "and reserved before it" "$(problems)" reserved-bits
 
 # Files of our own, so that what is damaged is known.
 mkdir -p events/mine

@@ -144,9 +144,6 @@ void size_counters(struct pmudbg_pmu_info *pmu, const struct counters_seen *seen
 		pmu->general_width = pmu->kind == PMUDBG_PMU_INTEL && seen->general_mask <= 0x3 &&
 				     (!seen->wide || pmu->version < 2) ? 40 : 48;
 	pmu->fixed_width = pmu->fixed_mask ? pmu->general_width : 0;
-	if (pmu->flags & PMUDBG_PMU_F_HYBRID)
-		pmu->core_id = pmu->fixed_mask & PMUDBG_FIXED_TOPDOWN ? PMUDBG_CORE_BIG << 24 :
-							       PMUDBG_CORE_ATOM << 24;
 }
 
 u32 fixed_in_use(u64 fixed_ctrl)

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "input/guess.h"
 #include "input/infer.h"
+#include "lib/model.h"
 #include "lib/sysrq.h"
 #include "snapshot/counters.h"
+#include "snapshot/pmu-members.h"
 
 static bool model_fits(const struct log_entry *entry, const struct counters_seen *seen)
 {
@@ -21,6 +23,54 @@ static void drop_unfit_model(struct log_entry *entry, bool fits, struct snapshot
 		       entry->boot.model.name);
 		entry->boot.model.name = NULL;
 	}
+}
+
+/* The classes of @model's cores that have all the counters in @seen. */
+static unsigned int classes_with(const struct pmudbg_model *model, const struct counters_seen *seen)
+{
+	unsigned int classes = 0;
+
+	for (unsigned int i = 0; i < PMUDBG_CLASSES && model->cores[i]; i++)
+		if (!(seen->general_mask & ~model->cores[i]->general_mask) &&
+		    !(seen->fixed_mask & ~model->cores[i]->fixed_mask))
+			classes |= BIT(i);
+	return classes;
+}
+
+static void assume_core_type(const struct cpu_model *model, struct snapshot *about)
+{
+	assume(about, "Where the input does not show a CPU's core type, events are named as on the %s. Give --model %s:core or %s:atom to choose.",
+	       core_type_name(&model->pmu), model->name, model->name);
+}
+
+/* One selector counts different events on each core type, and only the counters tell them apart. */
+static void find_core_type(struct cpu_model *model, const struct counters_seen *seen,
+			   struct snapshot *about)
+{
+	const struct pmudbg_model *known = model->name ? pmudbg_model(&model->pmu) : NULL;
+	unsigned int classes, smallest;
+
+	if (!known || !known->cores[PMUDBG_CLASS_ATOM])
+		return;
+
+	classes = classes_with(known, seen);
+	if (hweight64(classes) == 1) {
+		model->pmu.core_id = pmudbg_class_core_id(__builtin_ctz(classes));
+		return;
+	}
+	if (model->pmu.core_id)
+		return;
+
+	/* Linux shows these for the smallest cores, or for all if it does not know the CPU. */
+	smallest = known->cores[PMUDBG_CLASS_LOW_POWER] ? PMUDBG_CLASS_LOW_POWER : PMUDBG_CLASS_ATOM;
+	if (seen->fixed_mask == known->cores[smallest]->fixed_mask) {
+		model->pmu.core_id = pmudbg_class_core_id(smallest);
+		assume_core_type(model, about);
+		return;
+	}
+	assume(about, "The model %s was left aside where the log does not show a CPU's core type. Give --model %s:core or %s:atom to name the events.",
+	       model->name, model->name, model->name);
+	model->name = NULL;
 }
 
 /* What the driver printed at boot is better than a guess, and than what the model usually has. */
@@ -121,8 +171,10 @@ static void find_features(struct cpu_snapshot *cpu)
 	struct pmudbg_pmu_info *pmu = &cpu->pmu;
 	const u64 *depth = cpu_value(cpu, REG_LBR_DEPTH), *debugctl = cpu_value(cpu, REG_DEBUGCTL);
 
-	pmu->flags |= (cpu_reg(cpu, REG_PEBS_ENABLE) ? PMUDBG_PMU_F_PEBS : 0) |
-		      (cpu_reg(cpu, REG_IBS_CTL) ? PMUDBG_PMU_F_IBS : 0);
+	if (cpu_reg(cpu, REG_PEBS_ENABLE) || cpu_reg(cpu, REG_PEBS_BASE))
+		pmu->flags |= PMUDBG_PMU_F_PEBS;
+	if (cpu_reg(cpu, REG_IBS_CTL))
+		pmu->flags |= PMUDBG_PMU_F_IBS;
 	if (pmu->lbr_kind != PMUDBG_LBR_NONE)
 		return;
 
@@ -275,6 +327,7 @@ void infer_dump(struct log_entry *entry, struct snapshot *about)
 		assume(about, "A dump is incomplete. The registers that it lacks are not known, and the PMU may have more counters than it shows.");
 	}
 	drop_unfit_model(entry, model_fits(entry, &seen), about);
+	find_core_type(&entry->boot.model, &seen, about);
 	identify(entry, &seen);
 	if (entry->cpu.pmu.kind == PMUDBG_PMU_UNSUPPORTED) {
 		cpu->nr_regs = 0;
@@ -306,6 +359,9 @@ void infer_register(struct log_entry *entry, struct snapshot *about)
 		*pmu = entry->boot.model.pmu;
 		pmu->kind = pmudbg_is_amd(pmu) && reg->msr != REG_DEBUGCTL ? kind : pmu->kind;
 		assume(about, "The CPU model is taken to be %s.", entry->boot.model.name);
+		if (pmu->flags & PMUDBG_PMU_F_HYBRID && !pmu->core_id &&
+		    pmudbg_msr_role(reg->msr, &index) == PMUDBG_ROLE_SELECTOR)
+			assume_core_type(&entry->boot.model, about);
 	} else if (!entry->boot.pmu.general_mask) {
 		assume(about, "The CPU is not named, so whatever the value uses is assumed to exist. Give --model to check that, and to name events.");
 	}

@@ -23,12 +23,12 @@ enum per_counter {
 /* A register, or a bank of @count whose names have their index after @name. */
 struct register_def {
 	const char *name;
-	u32 msr;
-	u8 count, stride;
-	enum per_counter per_counter;
+	const char *suffix;		/* what follows the index; may be NULL */
 	const struct field_def *fields;	/* NULL, or ends with an empty entry */
 	u64 moving;			/* bits that change by themselves */
-	const char *suffix;		/* what follows the index; may be NULL */
+	u32 msr;
+	enum per_counter per_counter;
+	u8 count, stride;
 	bool lbr;			/* it belongs to the branch stack */
 	bool optional;			/* a dump of a CPU that has it may lack it */
 };
