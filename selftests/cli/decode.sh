@@ -21,7 +21,7 @@ decode_line() {
 # same NAME: the file "variant" must decode as the clean dump did.
 same() {
 	decode variant
-	is "$1" "$status $err$(json .cpus)" "0 $clean"
+	is "$1" "$status $err$(json '.cpus | del(.[].stamp)')" "0 $clean"
 }
 
 masks='.cpus[0].pmu | "\(.kind) \(.general_mask) \(.fixed_mask) \(.general_width)"'
@@ -42,6 +42,7 @@ like "text from standard input" "$out" "PMC0 +counting +BRANCH_INSTRUCTIONS_RETI
 
 sed 's/^/Mar  3 10:00:01 box kernel: [  12.345678][    C3] /' intel >variant
 same "syslog, dmesg and caller prefixes"
+is "whose time is kept" "$(json '.cpus[0].stamp')" "Mar  3 10:00:01"
 sed 's/^/> > /; s/$/\r/; G' intel >variant
 same "quoting, CRLF and blank lines"
 tr '[:lower:]' '[:upper:]' <intel >variant

@@ -22,7 +22,8 @@ refused "8191" -C 8191
 refused "unknown branch filter 'indirect'" -j indirect
 refused "--thunks needs" --thunks
 refused "--brstack or --json" --brstack --json
-refused "unknown event 'cylces'" -e cylces
+refused "unknown event 'cylces'.*did you mean 'cycles'" -e cylces
+refused "did you mean 'L1-dcache-loads'" -e l1-dcahce-loads:u
 refused "unknown event.*tracepoint" -e sched:sched_switch
 refused "'x' are not modifiers" -e cycles:x
 refused "several events" -e cycles,instructions

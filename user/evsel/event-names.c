@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <strings.h>
 
+#include "core/nearest.h"
 #include "evsel/event.h"
 
 static const struct {
@@ -91,4 +92,21 @@ bool event_name_generic(const char *name, struct encoding *encoding)
 		}
 	}
 	return cache_event(name, encoding) || raw_event(name, encoding);
+}
+
+void event_offer_generic_names(struct nearest *nearest)
+{
+	char name[NEAREST_MAX_LENGTH];
+
+	for (size_t i = 0; i < ARRAY_SIZE(generic_events); i++)
+		nearest_offer(nearest, generic_events[i].name);
+	for (size_t cache = 0; cache < ARRAY_SIZE(caches); cache++) {
+		for (size_t op = 0; op < ARRAY_SIZE(operations); op++) {
+			for (size_t result = 0; result < ARRAY_SIZE(operations[0]); result++) {
+				snprintf(name, sizeof(name), "%s%s", caches[cache],
+					 operations[op][result]);
+				nearest_offer(nearest, name);
+			}
+		}
+	}
 }

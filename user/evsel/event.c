@@ -2,6 +2,7 @@
 /* perf's event syntax: NAME[:MODIFIERS], NAME/TERMS/[MODIFIERS] and PMU/TERMS/[MODIFIERS]. */
 #include "lib/sample-filter.h"
 #include "evsel/event.h"
+#include "snapshot/event-files.h"
 #include "snapshot/event-map.h"
 #include "system/sysfs.h"
 
@@ -89,6 +90,18 @@ static const char *add_pfm(struct event *event, const char *name, const struct s
 	return problem;
 }
 
+static void offer_names(struct nearest *nearest, const struct sysfs_pmus *cores)
+{
+	event_offer_generic_names(nearest);
+	array_for_each(core, cores->pmus, cores->count) {
+		struct pmudbg_pmu_info cpu = local_pmu(core->name);
+
+		array_for_each(alias, core->aliases.entries, core->aliases.count)
+			nearest_offer(nearest, alias->name);
+		listed_event_offer_names(&cpu, nearest);
+	}
+}
+
 /* Naming one of a group of @letters excludes those that are not named. */
 static void exclude_unnamed(struct event *event, const char *modifiers, const char *letters,
 			    const u32 *flags)
@@ -138,6 +151,7 @@ static int resolve_name(struct event *event, char *name, const struct sysfs_pmus
 {
 	char *colon = strrchr(name, ':');
 	const char *modifiers = colon ? colon + 1 : "", *problem;
+	struct nearest nearest = { .typed = name };
 	int found;
 
 	if (colon)
@@ -157,9 +171,11 @@ static int resolve_name(struct event *event, char *name, const struct sysfs_pmus
 		return apply_modifiers(event, "");
 	if (found || (colon && are_modifiers(modifiers) && !add_pfm(event, name, cores)))
 		return apply_modifiers(event, modifiers);
-	return fail("unknown event '%s' (libpfm4: %s%s); name one such as cycles, cpu-clock, r00c4 or cpu/event=0xc4/, but no tracepoint",
+	offer_names(&nearest, cores);
+	return fail("unknown event '%s' (libpfm4: %s%s); name one such as cycles, cpu-clock, r00c4 or cpu/event=0xc4/, but no tracepoint%s",
 		    event->name, problem,
-		    event_map_root() ? "" : "; perf's event files are not installed, nor named by PMUDBG_EVENTS");
+		    event_map_root() ? "" : "; perf's event files are not installed, nor named by PMUDBG_EVENTS",
+		    nearest.hint);
 }
 
 /* "NAME" or "NAME,TERMS" on one core PMU. Returns as add_listed() does. */
@@ -236,14 +252,19 @@ static int add_named(struct event *event, const char *name, const char *terms,
 		     const struct sysfs_pmus *cores)
 {
 	int found = add_generic_or_alias(event, name, cores);
+	struct nearest nearest = { .typed = name };
 
 	if (!found)
 		found = add_listed(event, name, cores);
 	if (found < 0)
 		return found;
-	if (!found && add_pfm(event, name, cores))
-		return fail("event '%s': this machine has no PMU '%s', and no event of that name; 'pmudbg probe' lists the PMUs",
-			    event->name, name);
+	if (!found && add_pfm(event, name, cores)) {
+		array_for_each(core, cores->pmus, cores->count)
+			nearest_offer(&nearest, core->name);
+		offer_names(&nearest, cores);
+		return fail("event '%s': this machine has no PMU '%s', and no event of that name; 'pmudbg probe' lists the PMUs%s",
+			    event->name, name, nearest.hint);
+	}
 	if (*terms)
 		return fail("event '%s': after an event's name, the terms are period, freq and name; for '%s', name its PMU, as in cpu/event=0x3c,%s/",
 			    event->name, terms, terms);

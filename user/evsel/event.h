@@ -42,6 +42,10 @@ u32 event_filter_terms(const struct event *event);
 /* event-names.c: perf's names for software, hardware and cache events, and its rNNN. */
 bool event_name_generic(const char *name, struct encoding *encoding);
 
+struct nearest;
+
+void event_offer_generic_names(struct nearest *nearest);
+
 struct sysfs_pmu;
 
 /*

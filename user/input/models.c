@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "core/nearest.h"
 #include "core/prose.h"
 #include "core/util.h"
 #include "input/models.h"
@@ -136,15 +137,19 @@ static bool model_by_cpuid(const char *text, struct cpu_model *model)
 static int choose_cpu(const char *text, struct cpu_model *model)
 {
 	size_t length = model_by_prefix(text, model);
+	struct nearest nearest = { .typed = text };
 	char *names = NULL;
 
 	if ((length && !text[length]) || model_by_cpuid(text, model))
 		return 0;
 
-	for_each_model(known)
+	for_each_model(known) {
 		if (known == pmudbg_models || strcmp(known->name, known[-1].name))
 			list_append(&names, ", ", known->name);
-	notice("unknown CPU model '%s'; give FAMILY-MODEL, as in 6-55, or one of: %s", text, names);
+		nearest_offer(&nearest, known->name);
+	}
+	notice("unknown CPU model '%s'%s; give FAMILY-MODEL, as in 6-55, or one of: %s", text,
+	       nearest.hint, names);
 	free(names);
 	return -1;
 }

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "lib/branch-filter.h"
+#include "core/nearest.h"
 #include "probe/pmu.h"
 
 const char *const modifier_names[MODIFIERS] = {
@@ -50,10 +51,15 @@ static bool is_named(const struct sysfs_pmu *pmu, char *const *names)
 
 static int require_pmu(const struct sysfs_pmus *list, const char *name)
 {
-	for (size_t i = 0; i < list->count; i++)
+	struct nearest nearest = { .typed = name };
+
+	for (size_t i = 0; i < list->count; i++) {
 		if (name_matches(name, &list->pmus[i]))
 			return 0;
-	return fail("this machine has no PMU '%s'; 'pmudbg probe' lists those that it has", name);
+		nearest_offer(&nearest, list->pmus[i].name);
+	}
+	return fail("this machine has no PMU '%s'; 'pmudbg probe' lists those that it has%s", name,
+		    nearest.hint);
 }
 
 int probe_gather(struct probe_report *report, char *const *names)

@@ -561,6 +561,21 @@ bool listed_event_by_name(const struct pmudbg_pmu_info *pmu, const char *name,
 	return ask(pmu, &query, event);
 }
 
+void listed_event_offer_names(const struct pmudbg_pmu_info *pmu, struct nearest *nearest)
+{
+	struct event_folder *folder = find_folder(pmu);
+
+	if (!folder)
+		return;
+	array_for_each(file, folder->files, folder->nr_files) {
+		if (file->start)
+			parse_file(file, folder->amd);
+		array_for_each(event, file->events, file->nr_events)
+			if (event->classes & BIT(pmudbg_core_class(pmu)))
+				nearest_offer(nearest, event->name);
+	}
+}
+
 bool listed_event_by_encoding(const struct pmudbg_pmu_info *pmu, u64 selector, const u64 *extra,
 			      struct listed_event *event)
 {

@@ -6,6 +6,7 @@
 #ifndef PMUDBG_EVENT_FILES_H
 #define PMUDBG_EVENT_FILES_H
 
+#include "core/nearest.h"
 #include "lib/model.h"
 
 #define EVENT_NAME_SIZE	192
@@ -40,7 +41,10 @@ bool listed_event_by_name(const struct pmudbg_pmu_info *pmu, const char *name,
 bool listed_event_by_encoding(const struct pmudbg_pmu_info *pmu, u64 selector, const u64 *extra,
 			      struct listed_event *event);
 
-/* Enough of this machine's identity for those two, on the core PMU that sysfs calls @name. */
+/* Offers the name of each event that @pmu has. */
+void listed_event_offer_names(const struct pmudbg_pmu_info *pmu, struct nearest *nearest);
+
+/* Enough of this machine's identity for those, on the core PMU that sysfs calls @name. */
 struct pmudbg_pmu_info local_pmu(const char *name);
 
 #endif /* PMUDBG_EVENT_FILES_H */
