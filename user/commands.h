@@ -8,6 +8,8 @@ extern const struct command dump_command;
 extern const struct command doctor_command;
 extern const struct command decode_command;
 extern const struct command diff_command;
+extern const struct command trace_command;
+extern const struct command catch_command;
 extern const struct command lbr_command;
 extern const struct command classify_command;
 extern const struct command record_command;

@@ -8,6 +8,8 @@ static const struct command *const commands[] = {
 	&probe_command,
 	&decode_command,
 	&diff_command,
+	&trace_command,
+	&catch_command,
 	&lbr_command,
 	&classify_command,
 	&record_command,

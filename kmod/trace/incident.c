@@ -132,6 +132,8 @@ static void show_write(struct seq_file *m, const struct pmudbg_full_write *full)
 		pmudbg_seq_text(m, write.comm);
 	}
 	seq_putc(m, '\n');
+	if (write.source == PMUDBG_SOURCE_PERF)
+		return;
 
 	for (const char *frame = full->stack; frame < full->stack + write.stack_size;
 	     frame += strlen(frame) + 1)
@@ -223,6 +225,7 @@ static void capture(struct pmudbg_store *store, struct incident *incident,
 
 	incident->snap.ns = store->ns;
 	pmudbg_snapshot_capture(&incident->snap);
+	pmudbg_snapshot_hide_addresses(&incident->snap);
 	incident->lbr.ns = store->ns;
 	pmudbg_lbr_capture(&incident->lbr);
 	copy_history(incident, history);

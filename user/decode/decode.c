@@ -10,6 +10,7 @@
 #include "snapshot/events.h"
 #include "snapshot/saved.h"
 #include "view/view.h"
+#include "view/writes.h"
 
 #define MAX_MESSAGES	1000
 
@@ -87,10 +88,10 @@ static void print_text(const struct decoder *decoder, const struct snapshot *sna
 		print_register(snap->cpus);
 	} else {
 		/* Whoever pastes a line wants it explained, even a counter's that is off. */
-		view_snapshot(snap, snap->source == SOURCE_LOG ? VIEW_ALL | VIEW_UNFOLDED :
-								 decoder->view);
+		view_with_incidents(snap, snap->source == SOURCE_LOG ? VIEW_ALL | VIEW_UNFOLDED :
+								       decoder->view);
 	}
-	if (snap->nr_cpus == 1 && snap->cpus->in_handler)
+	if (snap->nr_cpus == 1 && snap->cpus->in_handler && !snap->cpus->incident)
 		puts("    The interrupt handler printed this, with the global control cleared.");
 	if (snap->nr_cpus == 1 && snap->cpus->incomplete)
 		puts("    Lines of this dump are missing, so there may be more counters.");

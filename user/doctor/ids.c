@@ -7,6 +7,7 @@
 const struct finding_id finding_ids[] = {
 	{ "foreign-counter",	"A counter is enabled with no perf event behind it." },
 	{ "foreign-pebs",	"PEBS is enabled for a counter that has no perf event." },
+	{ "foreign-write",	"Something else wrote to a counter that perf holds." },
 	{ "global-disabled",	"A counter is enabled, but not in the global control." },
 	{ "counter-disabled",	"A counter is off under a running perf event." },
 	{ "counters-frozen",	"The global status freezes all counters." },
@@ -29,6 +30,7 @@ const struct finding_id finding_ids[] = {
 	{ "foreign-lbr",	"The LBR records with no perf event behind it." },
 	{ "lbr-empty",		"Samples arrive, but hold no branch." },
 
+	{ "incidents-waiting",	"The module has caught faults that nobody has read." },
 	{ "no-pmu",		"There is no PMU." },
 	{ "no-driver",		"The kernel does not drive the PMU." },
 	{ "unsupported-pmu",	"The counters are not architectural, and were not read." },

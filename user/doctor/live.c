@@ -5,6 +5,7 @@
 
 #include "core/lines.h"
 #include "doctor/live.h"
+#include "doctor/rules-incident.h"
 #include "doctor/rules-log.h"
 #include "doctor/rules.h"
 #include "doctor/verdict.h"
@@ -151,6 +152,8 @@ int examine_machine(struct findings *findings, bool active)
 		err = fail("%s", m.module.problem);
 	}
 	rules_apply(findings, SCOPE_SYSTEM, &look, NULL, &online);
+	if (!m.system.module_problem)
+		examine_waiting_incidents(findings, &m.module);
 	if (active)
 		examine_actively(findings, &m);
 	examine_own_log(findings, m.settings);

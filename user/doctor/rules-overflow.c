@@ -105,7 +105,7 @@ const struct check period_too_small = { .counter = has_small_period,
 /* Where the dump shows a cause, that is the finding. */
 static u64 find_stuck(const struct look *look)
 {
-	if (!look->cpu->in_handler)
+	if (!look->cpu->in_handler || look->cpu->incident)
 		return 0;
 	for_each_counter(c, look, ~0ULL)
 		if (has_small_period(look, c) || overflowed_while_off(look, c))

@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "doctor/rules-incident.h"
 #include "doctor/rules.h"
 
 const struct rule rules[] = {
+	{ "foreign-write",	SEVERITY_WARNING, SCOPE_CPU,	&caught_foreign_write },
+	{ "irq-loop-stuck",	SEVERITY_WARNING, SCOPE_CPU,	&caught_stuck_pmi },
+	{ "unknown-nmi",	SEVERITY_WARNING, SCOPE_CPU,	&caught_unknown_nmi },
+
 	{ "no-pmu",		SEVERITY_ERROR,   SCOPE_CPU,	&no_pmu },
 	{ "unsupported-pmu",	SEVERITY_INFO,    SCOPE_CPU,	&unsupported_pmu },
 	{ "msr-fault",		SEVERITY_ERROR,   SCOPE_CPU,	&msr_fault },

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "input/guess.h"
+#include "input/incident-lines.h"
 #include "input/log.h"
 #include "input/queue.h"
 #include "lib/sysrq.h"
@@ -39,6 +40,7 @@ struct log {
 	struct stamp cause_stamp;
 	unsigned long cause_line;
 	bool in_perf_stat;
+	bool write_damaged;	/* so the stack that follows has no owner */
 	/* The last "clearing PMU state", to know an echo of it. */
 	u64 reset_cpu;
 	struct stamp reset_stamp;
@@ -96,6 +98,9 @@ static bool begins_dump(const struct queued *dump, u32 msr)
 {
 	const struct cpu_snapshot *cpu = &dump->entry.cpu;
 	unsigned int index;
+
+	if (cpu->incident && !dump->entry.titled && !cpu->nr_regs)
+		return false;
 
 	/* Where the last line was the one that should follow, the log runs backwards. */
 	switch (msr) {
@@ -271,6 +276,56 @@ static void on_owner(void *data, const struct captures *got)
 			(struct owner){ .slot = slot, .kind = PMUDBG_OWNER_UNKNOWN };
 }
 
+/* The module's lines: this one, the writes, and then the CPU as debugfs shows it. */
+static void on_incident(void *data, const struct captures *got)
+{
+	struct log *log = data;
+	struct log_entry entry;
+
+	if (got->cpu >= PMUDBG_MAX_CPUS)
+		return;
+	entry = new_entry(log, got->cpu);
+	cpu_add_incident(&entry.cpu, trigger_by_name(got->text),
+			 got->number[1] * 1000000000 + got->number[2]);
+	queue_add(&log->queue, &entry);
+}
+
+/* NULL once the CPU's registers have begun. */
+static struct incident *incident_for(struct log *log, const struct captures *got)
+{
+	struct queued *dump = got->cpu < PMUDBG_MAX_CPUS ? log->queue.open[got->cpu] : NULL;
+
+	if (!dump || dump->entry.titled || dump->entry.cpu.nr_regs)
+		return NULL;
+	return dump->entry.cpu.incident;
+}
+
+static void on_write(void *data, const struct captures *got)
+{
+	struct log *log = data;
+	struct incident *incident = incident_for(log, got);
+	const char *problem = "the write belongs to no incident";
+
+	if (incident)
+		problem = incident_add_write_line(incident, got->text);
+	log->write_damaged = problem;
+	if (problem)
+		complain(log, got->line, problem);
+}
+
+static void on_stack(void *data, const struct captures *got)
+{
+	struct log *log = data;
+	struct incident *incident = incident_for(log, got);
+	const char *problem;
+
+	if (!incident || log->write_damaged)
+		return;
+	problem = incident_add_stack_line(incident, got->text);
+	if (problem)
+		complain(log, got->line, problem);
+}
+
 /* The commonest come first. A row with no value catches the line whose value is damaged. */
 static const struct dump_line dump_lines[] = {
 	{ "CPU#%c: gen-PMC%d %w: %v",		on_counter, 0 },
@@ -280,6 +335,9 @@ static const struct dump_line dump_lines[] = {
 	{ "CPU#%c: fixed-PMC%d owner: %s",	on_owner, PMUDBG_SLOT_FIXED },
 	{ "CPU#%c: lbr owner: %s",		on_owner, PMUDBG_SLOT_LBR },
 	{ "CPU#%c: pmu: %s",			on_title, 0 },
+	{ "CPU#%c: write: %s",			on_write, 0 },
+	{ "CPU#%c: stack: %s",			on_stack, 0 },
+	{ "incident %d: %t on CPU#%c at %d.%d",	on_incident, 0 },
 	{ "CPU#%c: gen-PMC%d %w:",		on_counter, 0 },
 	{ "CPU#%c: fixed-PMC%d %w:",		on_counter, PMUDBG_SLOT_FIXED },
 	{ "CPU#%c: %w:",			on_label, 0 },

@@ -39,7 +39,7 @@ static void hand_on(struct input *input, struct log_entry *entry)
 		assume(&input->about, NO_CPU_NAMED);
 	}
 	/* An "active" line alone is no dump. */
-	if (entry->message || entry->cpu.nr_regs || entry->titled ||
+	if (entry->message || entry->cpu.nr_regs || entry->titled || entry->cpu.incident ||
 	    entry->cpu.pmu.kind == PMUDBG_PMU_UNSUPPORTED)
 		input_found(input, &snap, entry->message);
 }

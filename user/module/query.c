@@ -156,16 +156,19 @@ static struct nlmsghdr *dump_request(struct module *module, u8 command, const st
 	return request;
 }
 
-int query_snapshot(struct module *module, const struct cpulist *cpus, struct snapshot *snap)
+void snapshot_begin(struct snapshot *snap, time_t taken)
 {
 	char stamp[sizeof("2000-01-01T00:00:00Z")] = "";
-	time_t now = time(NULL);
 	struct utsname system;
 
 	uname(&system);
-	strftime(stamp, sizeof(stamp), "%FT%TZ", gmtime(&now));
+	strftime(stamp, sizeof(stamp), "%FT%TZ", gmtime(&taken));
 	*snap = (struct snapshot){ .kernel = xstrdup(system.release), .time = xstrdup(stamp) };
+}
 
+int query_snapshot(struct module *module, const struct cpulist *cpus, struct snapshot *snap)
+{
+	snapshot_begin(snap, time(NULL));
 	dump_request(module, PMUDBG_CMD_CPU_GET, cpus);
 	return module_talk(module, parse_cpu_reply, snap);
 }

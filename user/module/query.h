@@ -30,6 +30,8 @@ void lbr_stacks_free(struct lbr_stacks *all);
 /* One snapshot into a zeroed @snap, over a socket of its own. Reports its own failure. */
 int snapshot_machine(const struct cpulist *cpus, struct snapshot *snap);
 
+/* Makes @snap one of this machine, with no CPUs yet. */
+void snapshot_begin(struct snapshot *snap, time_t taken);
 /* Each appends one reply to a struct snapshot, or to a struct lbr_stacks. */
 int parse_cpu_reply(const struct nlmsghdr *reply, void *snap);
 int parse_lbr_reply(const struct nlmsghdr *reply, void *all);

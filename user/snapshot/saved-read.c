@@ -4,7 +4,9 @@
 #include <stdint.h>
 #include <strings.h>
 
+#include "lib/branch.h"
 #include "snapshot/counters.h"
+#include "snapshot/incident.h"
 #include "snapshot/owners.h"
 #include "snapshot/pmu-members.h"
 #include "snapshot/saved.h"
@@ -183,6 +185,99 @@ static void read_cause(struct saved_reader *r, struct json_object *object,
 	cpu->incomplete = get_bool(r, object, "incomplete");
 }
 
+static void read_writer(struct saved_reader *r, struct json_object *object, struct msr_write *write)
+{
+	struct json_object *comm = get(r, object, "comm", json_type_string, OPTIONAL);
+	struct json_object *stack = get(r, object, "stack", json_type_array, OPTIONAL);
+	int source = find_name(pmudbg_source_names, get(r, object, "source", json_type_string, REQUIRED));
+
+	write->source = source < 0 ? UINT32_MAX : (u32)source;
+	write->pid = get_number(r, object, "pid", UINT32_MAX, OPTIONAL);
+	write->tid = get_number(r, object, "tid", UINT32_MAX, OPTIONAL);
+	if (comm)
+		snprintf(write->comm, sizeof(write->comm), "%s", json_object_get_string(comm));
+	else
+		write->flags |= PMUDBG_WRITE_F_INTERRUPT;
+	if (get_bool(r, object, "remote"))
+		write->flags |= PMUDBG_WRITE_F_REMOTE;
+
+	for (size_t i = 0; i < length_of(stack) && !r->problem; i++) {
+		write_add_frame(write, json_object_get_string(json_object_array_get_idx(stack, i)) ?: "");
+		if (write->stack_size > MAX_SAVED_STACK)
+			reject(r, "stack", "is longer than 8192 bytes");
+	}
+}
+
+static void read_write(struct saved_reader *r, struct json_object *object, struct msr_write *write)
+{
+	struct json_object *value = NULL;
+
+	write->time = get_number(r, object, "time", INT64_MAX, REQUIRED);
+	write->msr = get_number(r, object, "msr", UINT32_MAX, REQUIRED);
+	if (json_object_object_get_ex(object, "value", &value) && !value)
+		write->flags |= PMUDBG_WRITE_F_HIDDEN;
+	else
+		write->value = get_number(r, object, "value", UINT64_MAX, REQUIRED);
+
+	write->previous = get_number(r, object, "previous", UINT64_MAX, OPTIONAL);
+	if (json_object_object_get(object, "previous"))
+		write->flags |= PMUDBG_WRITE_F_PREVIOUS;
+	write->held = get_number(r, object, "held", UINT64_MAX, OPTIONAL);
+	if (json_object_object_get(object, "held"))
+		write->flags |= PMUDBG_WRITE_F_HELD;
+	if (get_bool(r, object, "failed"))
+		write->flags |= PMUDBG_WRITE_F_FAILED;
+	read_writer(r, object, write);
+}
+
+static void read_branch(struct saved_reader *r, struct json_object *object,
+			struct pmudbg_branch *branch)
+{
+	struct json_object *name = get(r, object, "type", json_type_string, OPTIONAL);
+
+	branch->from = get_number(r, object, "from", UINT64_MAX, REQUIRED);
+	branch->to = get_number(r, object, "to", UINT64_MAX, REQUIRED);
+	branch->cycles = get_number(r, object, "cycles", UINT16_MAX, OPTIONAL);
+	if (get_bool(r, object, "mispredicted"))
+		branch->flags = PMUDBG_BR_F_MISPREDICTED;
+	for (unsigned int type = 0; name && type < __PMUDBG_BR_MAX; type++)
+		if (!strcasecmp(json_object_get_string(name), pmudbg_branch_type_name(type)))
+			branch->type = type;
+}
+
+/* @holder is the dump of one incident, or a CPU of a dump that has several. */
+static void read_incident(struct saved_reader *r, struct json_object *holder,
+			  struct cpu_snapshot *cpu)
+{
+	struct json_object *trigger = get(r, holder, "trigger", json_type_object, OPTIONAL);
+	struct json_object *kind, *writes, *branches;
+	struct incident *incident;
+
+	if (!trigger)
+		return;
+	kind = get(r, trigger, "kind", json_type_string, REQUIRED);
+	cpu_add_incident(cpu, trigger_by_name(json_object_get_string(kind) ?: ""),
+			 get_number(r, trigger, "time", INT64_MAX, REQUIRED));
+	incident = cpu->incident;
+
+	writes = get(r, holder, "writes", json_type_array, OPTIONAL);
+	if (length_of(writes) > MAX_INCIDENT_WRITES)
+		reject(r, "writes", "has more than 256 entries");
+	for (size_t i = 0; i < length_of(writes) && !r->problem; i++) {
+		struct msr_write *write = array_push(incident->writes, incident->nr_writes);
+
+		write->cpu = cpu->cpu;
+		read_write(r, json_object_array_get_idx(writes, i), write);
+	}
+
+	branches = get(r, holder, "branches", json_type_array, OPTIONAL);
+	if (length_of(branches) > PMUDBG_MAX_LBR)
+		reject(r, "branches", "has more than 64 entries");
+	for (size_t i = 0; i < length_of(branches) && !r->problem; i++)
+		read_branch(r, json_object_array_get_idx(branches, i),
+			    array_push(incident->branches, incident->nr_branches));
+}
+
 static void read_cpu(struct saved_reader *r, struct json_object *object, struct cpu_snapshot *cpu)
 {
 	struct json_object *counters = get(r, object, "counters", json_type_array, OPTIONAL);
@@ -203,6 +298,7 @@ static void read_cpu(struct saved_reader *r, struct json_object *object, struct 
 
 	cpu->has_active = json_object_object_get(object, "active");
 	cpu->active = get_number(r, object, "active", UINT64_MAX, OPTIONAL);
+	read_incident(r, object, cpu);
 }
 
 static char *get_setting(struct saved_reader *r, struct json_object *system,
@@ -302,6 +398,8 @@ int saved_read_rest(struct saved_reader *r, struct json_object *root, const char
 		else
 			saved_read_cpu(r, cpu);
 	}
+	if (r->snap.nr_cpus == 1)
+		read_incident(r, root, r->snap.cpus);
 	if (r->problem) {
 		err = fail("%s: %s; " SAVE_AGAIN, name, r->problem);
 		goto out;

@@ -2,6 +2,7 @@
 #include "snapshot/branch-stack.h"
 #include "snapshot/events.h"
 #include "snapshot/ibs.h"
+#include "snapshot/incident.h"
 #include "snapshot/owners.h"
 #include "snapshot/pmu-members.h"
 #include "snapshot/saved.h"
@@ -163,13 +164,18 @@ static void add_ibs(struct json *json, const struct cpu_snapshot *cpu)
 	json_close(json);
 }
 
-void saved_begin(struct saved_writer *writer, FILE *out)
+static void begin(struct saved_writer *writer, FILE *out, enum json_layout layout)
 {
 	writer->written = 0;
-	json_begin(&writer->json, out, JSON_PRETTY);
+	json_begin(&writer->json, out, layout);
 	json_add_text(&writer->json, "format", SAVED_FORMAT);
 	json_add_int(&writer->json, "version", SAVED_VERSION);
 	json_open_array(&writer->json, "cpus");
+}
+
+void saved_begin(struct saved_writer *writer, FILE *out)
+{
+	begin(writer, out, JSON_PRETTY);
 }
 
 void saved_add_cpu(struct saved_writer *writer, const struct cpu_snapshot *cpu)
@@ -202,6 +208,8 @@ void saved_add_cpu(struct saved_writer *writer, const struct cpu_snapshot *cpu)
 		json_add_text(json, "stamp", cpu->stamp);
 	if (cpu->incomplete)
 		json_add_bool(json, "incomplete", true);
+	if (cpu->incident)
+		json_add_incident(json, &cpu->pmu, cpu->incident);
 	json_close(json);
 	json_flush(json);
 	writer->written++;
@@ -257,5 +265,18 @@ void saved_write(const struct snapshot *snap, FILE *out)
 	for (size_t i = 0; i < snap->nr_cpus; i++)
 		saved_add_cpu(&writer, &snap->cpus[i]);
 	saved_add_about(&writer, snap);
+	json_end(&writer.json);
+}
+
+void saved_write_incident(const struct snapshot *snap, FILE *out)
+{
+	struct cpu_snapshot cpu = *snap->cpus;
+	struct saved_writer writer;
+
+	cpu.incident = NULL;
+	begin(&writer, out, JSON_LINE);
+	saved_add_cpu(&writer, &cpu);
+	saved_add_about(&writer, snap);
+	json_add_incident(&writer.json, &cpu.pmu, snap->cpus->incident);
 	json_end(&writer.json);
 }

@@ -26,6 +26,8 @@ void saved_add_cpu(struct saved_writer *writer, const struct cpu_snapshot *cpu);
 void saved_add_about(struct saved_writer *writer, const struct snapshot *snap);
 
 void saved_write(const struct snapshot *snap, FILE *out);
+/* A snapshot of one CPU, on one line, with its incident's members at the top. */
+void saved_write_incident(const struct snapshot *snap, FILE *out);
 
 /* The parts that other commands' JSON shares. @pmu may be NULL. */
 void json_add_register(struct json *json, const char *key,

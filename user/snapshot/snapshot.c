@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "snapshot/incident.h"
 #include "snapshot/snapshot.h"
 
 const char *const dump_cause_names[] = { "unknown", "sysrq", "stuck-pmi", NULL };
@@ -27,6 +28,17 @@ const struct owner *cpu_owner(const struct cpu_snapshot *cpu, unsigned int slot)
 	return cpu->owners_known ? &nobody : &unknown;
 }
 
+void cpu_add_incident(struct cpu_snapshot *cpu, u32 trigger, u64 time)
+{
+	incident_free(cpu->incident);
+	cpu->incident = xcalloc(1, sizeof(*cpu->incident));
+	*cpu->incident = (struct incident){ .trigger = trigger, .cpu = cpu->cpu, .time = time };
+	if (trigger == PMUDBG_TRIGGER_STUCK_PMI) {
+		cpu->in_handler = true;
+		cpu->cause = CAUSE_STUCK;
+	}
+}
+
 void cpu_snapshot_free(struct cpu_snapshot *cpu)
 {
 	for (size_t i = 0; i < cpu->nr_owners; i++) {
@@ -35,6 +47,7 @@ void cpu_snapshot_free(struct cpu_snapshot *cpu)
 	}
 	free(cpu->owners);
 	free(cpu->regs);
+	incident_free(cpu->incident);
 	*cpu = (struct cpu_snapshot){};
 }
 

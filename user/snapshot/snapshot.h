@@ -44,6 +44,7 @@ struct cpu_snapshot {
 	bool owners_known;	/* a slot that is not in @owners has no perf event */
 	struct owner *owners;
 	size_t nr_owners;
+	struct incident *incident;	/* NULL unless catch took it */
 
 	/* What only a kernel log tells. */
 	bool has_active;
@@ -77,6 +78,9 @@ const struct pmudbg_reg *cpu_reg(const struct cpu_snapshot *cpu, u32 msr);
 const u64 *cpu_value(const struct cpu_snapshot *cpu, u32 msr);
 /* Never NULL: a slot without an event gives an owner of kind none or unknown. */
 const struct owner *cpu_owner(const struct cpu_snapshot *cpu, unsigned int slot);
+
+/* Gives @cpu an incident with no writes yet. @trigger: enum pmudbg_trigger. */
+void cpu_add_incident(struct cpu_snapshot *cpu, u32 trigger, u64 time);
 
 void cpu_snapshot_free(struct cpu_snapshot *cpu);
 void snapshot_free(struct snapshot *snap);

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "core/put.h"
+#include "core/term.h"
+#include "lib/branch.h"
+#include "lib/lbr-state.h"
+#include "view/view.h"
+#include "view/writes.h"
+
+#define MICROSECONDS	1000000
+
+/* Seconds, as in the kernel log. */
+static char *put_time(char *out, u64 nanoseconds)
+{
+	u64 microseconds = nanoseconds / 1000;
+	char *point = put_decimal(out, microseconds / MICROSECONDS);
+
+	out = put_decimal(point, microseconds % MICROSECONDS + MICROSECONDS);
+	*point = '.';
+	return out;
+}
+
+static void print_time(u64 nanoseconds, FILE *out)
+{
+	char text[32];
+
+	fwrite_unlocked(text, 1, put_time(text, nanoseconds) - text, out);
+}
+
+static void print_heading(const struct msr_write *write, const char *name, FILE *out)
+{
+	char line[192], *end;
+
+	end = put_decimal(put_literal(put_time(line, write->time), " CPU "), write->cpu);
+	end = stpcpy(stpcpy(put_literal(end, " "), style(STYLE_BOLD)), name);
+	end = put_literal(stpcpy(end, style(STYLE_RESET)), " ");
+	if (write->flags & PMUDBG_WRITE_F_PREVIOUS)
+		end = put_literal(put_hex(end, write->previous), " -> ");
+	else
+		end = put_literal(end, "= ");
+	if (write->flags & PMUDBG_WRITE_F_HIDDEN)
+		end = put_literal(end, "(hidden)");
+	else
+		end = put_hex(end, write->value);
+	fwrite_unlocked(line, 1, end - line, out);
+
+	if (write->flags & PMUDBG_WRITE_F_FAILED)
+		fprintf(out, ", %sfailed%s", style(STYLE_BAD), style(STYLE_RESET));
+	if (write->flags & PMUDBG_WRITE_F_HELD)
+		fprintf(out, ", but it reads 0x%llx", write->held);
+	fputc_unlocked('\n', out);
+}
+
+/* "event 0xc5 -> 0xc0, -interrupt, +enable" */
+static void print_changes(const struct msr_write *write, const struct decoded *decoded, FILE *out)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < decoded->nr_fields && write->value != write->previous; i++) {
+		const struct field *field = &decoded->fields[i];
+		char text[NAME_SIZE + 64], *end;
+		u64 before;
+
+		if (!write_changed_field(write, field, &before))
+			continue;
+		end = stpcpy(text, any ? ", " : "    changed: ");
+		if (hweight64(field->mask) == 1) {
+			end = stpcpy(stpcpy(end, before ? "-" : "+"), field->name);
+		} else {
+			end = put_hex(put_literal(stpcpy(end, field->name), " "), before);
+			end = put_hex(put_literal(end, " -> "), field->value);
+		}
+		fwrite_unlocked(text, 1, end - text, out);
+		any = true;
+	}
+	if (any)
+		fputc_unlocked('\n', out);
+}
+
+/* A frame from the module is plain, but one from a file may not be. */
+static void print_frame(const char *frame, FILE *out)
+{
+	const char *end = frame;
+
+	while (*end >= ' ' && *end <= '~')
+		end++;
+	fputs_unlocked("      ", out);
+	if (*end)
+		put_printable(frame, out);
+	else
+		fwrite_unlocked(frame, 1, end - frame, out);
+	fputc_unlocked('\n', out);
+}
+
+void view_write(const struct pmudbg_pmu_info *pmu, const struct msr_write *write,
+		const char *writer, FILE *out)
+{
+	const struct decoded *decoded = write_decode(pmu, write);
+
+	print_heading(write, decoded->name, out);
+	if (*decoded->text) {
+		fputs_unlocked("    value:   ", out);
+		fputs_unlocked(decoded->text, out);
+		if (decoded->event) {
+			fputs_unlocked(": ", out);
+			fputs_unlocked(decoded->event, out);
+		}
+		fputc_unlocked('\n', out);
+	}
+	print_changes(write, decoded, out);
+
+	if (write->source == PMUDBG_SOURCE_UNSEEN) {
+		fprintf(out, "    %sIt changed with no write seen%s, between ", style(STYLE_WARN),
+			style(STYLE_RESET));
+		print_time(write->since, out);
+		fputs(" and ", out);
+		print_time(write->time, out);
+		fputs(".\n", out);
+		return;
+	}
+	fputs_unlocked("    writer:  ", out);
+	fputs_unlocked(writer, out);
+	fputs_unlocked(write->flags & PMUDBG_WRITE_F_REMOTE ? ", from another CPU\n" : "\n", out);
+	for_each_frame(frame, write)
+		print_frame(frame, out);
+}
+
+/* perf's writes are the background, and get a line each. */
+static void print_history(const struct cpu_snapshot *cpu)
+{
+	const struct incident *incident = cpu->incident;
+
+	if (!incident->nr_writes) {
+		puts("\nNo write to this CPU's PMU was seen before it.");
+		return;
+	}
+	puts("\nThe last writes, oldest first:");
+	array_for_each(write, incident->writes, incident->nr_writes) {
+		const struct decoded *decoded = write_decode(&cpu->pmu, write);
+		char *writer;
+
+		if (write->source == PMUDBG_SOURCE_PERF && !(write->flags & PMUDBG_WRITE_F_FAILED)) {
+			print_time(write->time, stdout);
+			printf(" CPU %u %s = ", write->cpu, decoded->name);
+			if (write->flags & PMUDBG_WRITE_F_HIDDEN)
+				puts("(hidden), by perf");
+			else
+				printf("0x%llx, by perf\n", write->value);
+			continue;
+		}
+		writer = write_format_writer(write);
+		view_write(&cpu->pmu, write, writer, stdout);
+		free(writer);
+	}
+}
+
+static void print_branches(const struct cpu_snapshot *cpu)
+{
+	const struct incident *incident = cpu->incident;
+
+	if (pmudbg_lbr_records_reader(&cpu->pmu, cpu->regs, cpu->nr_regs))
+		puts("\nThe LBR was recording the kernel, so reading it would have changed it.");
+	if (!incident->nr_branches)
+		return;
+
+	puts("\nThe LBR, newest first:");
+	array_for_each(branch, incident->branches, incident->nr_branches)
+		printf("  %-10s0x%llx -> 0x%llx%s\n", pmudbg_branch_type_name(branch->type),
+		       branch->from, branch->to,
+		       branch->flags & PMUDBG_BR_F_MISPREDICTED ? "  mispredicted" : "");
+}
+
+static void view_incident(const struct snapshot *snap, unsigned int flags)
+{
+	const struct cpu_snapshot *cpu = snap->cpus;
+
+	printf("%sIncident: %s on CPU %u at ", style(STYLE_BOLD), trigger_name(cpu->incident->trigger),
+	       cpu->cpu);
+	print_time(cpu->incident->time, stdout);
+	printf("%s", style(STYLE_RESET));
+	if (snap->time) {
+		fputs(", ", stdout);
+		put_printable(snap->time, stdout);
+	}
+	puts("\n");
+
+	view_snapshot(snap, flags);
+	if (cpu->in_handler)
+		puts("    The interrupt handler was running, so the global control is cleared.");
+	print_history(cpu);
+	print_branches(cpu);
+}
+
+void view_with_incidents(const struct snapshot *snap, unsigned int flags)
+{
+	struct snapshot one = *snap;
+	bool any = false;
+
+	array_for_each(cpu, snap->cpus, snap->nr_cpus)
+		any = any || cpu->incident;
+	if (!any) {
+		view_snapshot(snap, flags);
+		return;
+	}
+
+	one.nr_cpus = 1;
+	for (; one.cpus < snap->cpus + snap->nr_cpus; one.cpus++) {
+		if (one.cpus != snap->cpus)
+			putchar('\n');
+		if (one.cpus->incident)
+			view_incident(&one, flags);
+		else
+			view_snapshot(&one, flags);
+	}
+}
