@@ -7,9 +7,10 @@ ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 ccflags-y += -D'PMUDBG_VERSION="$(shell cat $(src)/VERSION)"'
 
 # if-compiles(FLAG,FILE): FLAG, if this kernel's headers let FILE compile with it.
-if-compiles = $(call try-run,$(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) \
-	$(KBUILD_CFLAGS) -I$(src) -I$(src)/include/uapi -DMODULE -DKBUILD_MODNAME='"pmudbg"' \
-	-include $(srctree)/include/linux/compiler_types.h $1 -fsyntax-only -x c $(src)/$2,$1)
+if-compiles = $(call try-run,$(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) \
+	-include $(srctree)/include/linux/compiler_types.h $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) \
+	-I$(src) -I$(src)/include/uapi -DMODULE -DKBUILD_MODNAME='"pmudbg"' \
+	$1 -fsyntax-only -x c $(src)/$2,$1)
 
 # Private members of perf's and of KVM's are used where they are found, whatever the version.
 perf-walk := $(call if-compiles,-DPMUDBG_HAVE_PERF_WALK,kmod/compat.h)

@@ -33,26 +33,21 @@ static bool unlike_perf(const struct look *look, const struct counter *c)
 	return !config_is_hidden(look, c);
 }
 
+/* An owner that is not known is no evidence: most likely it is perf. */
 static bool is_foreign(const struct look *look, const struct counter *c)
 {
 	enum hold hold = counter_hold(look, c);
 
 	return c->enabled && c->state != COUNTER_MERGED &&
-	       (hold == HOLD_NONE || hold == HOLD_UNKNOWN);
+	       (hold == HOLD_NONE || (hold == HOLD_UNKNOWN && unlike_perf(look, c)));
 }
 
 static void explain_unowned(struct finding *f, const struct look *look)
 {
-	bool odd = false;
-
-	for_each_counter(c, look, f->mask)
-		odd |= unlike_perf(look, c);
 	f->suspected = true;
-	f->severity = odd ? SEVERITY_WARNING : SEVERITY_INFO;
 	say_counters(f, look, "is enabled, and its owner is not known.",
 		     "are enabled, and their owners are not known.");
-	say(f, odd ? "perf would have set the interrupt bit, so firmware or a tool that writes MSRs is suspected." :
-		     "It may well be perf: a foreign user is suspected only if no perf event was open.");
+	say(f, "perf would have set the interrupt bit, so firmware or a tool that writes MSRs is suspected.");
 }
 
 static void explain_foreign(struct finding *f, const struct look *look)

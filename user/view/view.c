@@ -132,6 +132,15 @@ static void print_groups(const struct core_type *type, bool all)
 	cpu_snapshot_free(&common);
 }
 
+/* A log is not expected to name any. */
+static bool lacks_owners(const struct snapshot *snap)
+{
+	array_for_each(cpu, snap->cpus, snap->nr_cpus)
+		if (snap->source == SOURCE_MODULE && cpu->nr_regs && !cpu->owners_known)
+			return true;
+	return false;
+}
+
 void view_snapshot(const struct snapshot *snap, unsigned int flags)
 {
 	struct folding folding;
@@ -145,6 +154,9 @@ void view_snapshot(const struct snapshot *snap, unsigned int flags)
 			print_groups(&folding.types[i], flags & VIEW_ALL);
 	}
 	folding_free(&folding);
+	if (lacks_owners(snap))
+		puts("\nThe counters' owners are unknown: the module does not know how this kernel keeps\n"
+		     "its perf events. A newer pmudbg may.");
 }
 
 void view_sysrq(const struct snapshot *snap)

@@ -1,0 +1,5 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Included before everything else, this plays a later kernel that has renamed a member of perf's. */
+#include <linux/perf_event.h>
+
+#define event_entry member_that_is_gone
