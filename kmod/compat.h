@@ -113,20 +113,13 @@ static inline bool pmudbg_event_in_error(struct perf_event *event)
 	return error;
 }
 
-/* A sample's latencies, with 0 for those that the driver leaves as they were on its stack. */
-static inline u64 pmudbg_sample_weight(const struct perf_sample_data *data)
+/* How many of a sample's three latencies the PEBS driver fills in. The rest is stack garbage. */
+static inline unsigned int pmudbg_pebs_latencies(void)
 {
-	union perf_sample_weight weight = data->weight;
-
-	if (boot_cpu_has(X86_FEATURE_IBS)) {
-		weight.var3_w = 0;
-	} else if (LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)) {
-		weight.var3_w = 0;
-		/* The instruction's latency came with the same cores as that LBR. */
-		if (!boot_cpu_has(X86_FEATURE_ARCH_LBR))
-			weight.var2_w = 0;
-	}
-	return weight.full;
+	if (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 3, 0))
+		return 3;
+	/* The instruction's latency came with the same cores as that LBR. */
+	return boot_cpu_has(X86_FEATURE_ARCH_LBR) ? 2 : 1;
 }
 
 /* The one question to security modules that is exported: may the caller profile the kernel? */

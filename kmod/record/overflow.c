@@ -75,7 +75,7 @@ static void add_rare_facts(const struct pmudbg_request *request, struct perf_eve
 	if (data->sample_flags & PERF_SAMPLE_TRANSACTION)
 		pmudbg_facts_set(facts, PMUDBG_TERM_TXN, data->txn);
 	if (data->sample_flags & PERF_SAMPLE_WEIGHT_TYPE)
-		pmudbg_facts_set_weight(facts, pmudbg_sample_weight(data));
+		pmudbg_facts_set_weight(facts, data->weight.full);
 	if (data->sample_flags & PERF_SAMPLE_DATA_SRC)
 		pmudbg_facts_set_data_source(facts, data->data_src.val);
 }

@@ -204,6 +204,9 @@ static const char *complete_attr(const struct pmudbg_request *request, struct pe
 	if (request->filter.terms & ~pmudbg_event_terms(attr->type, attr->config, attr->precise_ip,
 							pmudbg_uses_ibs(attr)))
 		return "the filter has a term that this event cannot supply";
+	if (!pmudbg_uses_ibs(attr) && request->filter.terms & PMUDBG_TERMS_WEIGHT &
+	    PMUDBG_TERMS_WEIGHT << pmudbg_pebs_latencies())
+		return "this kernel's PEBS driver does not report that latency; Linux 6.3 does";
 	return take_rate(attr, attrs);
 }
 

@@ -16,6 +16,10 @@ refused() {
 
 if [ "$MACHINE" = sapphirerapids ]; then
 	refused "mem-loads needs a leader" mem-loads-aux -e cpu/mem-loads,ldlat=3/p --filter 'mem_op == load'
+	case $(uname -r) in
+	6.1.*) refused "a latency that the driver leaves unset" 'not report that latency' -e cycles:p --filter 'weight3 > 0' ;;
+	*) ok "the driver has every latency" pmudbg record -c 100000 -e cycles:p --filter 'weight3 > 0' -- true ;;
+	esac
 	done_testing
 fi
 
