@@ -6,18 +6,19 @@ TOOL_LIBS := -lmnl -ljson-c -ldw -lelf -lpfm -lzstd -liberty
 TOOL_SOURCES := $(sort $(wildcard lib/*.c user/*.c user/*/*.c))
 TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(BUILD)/tool/%.o)
 
-# Loading and relocating these would be two thirds of a dump. So where their archives are
-# installed they are linked in, at a fixed address, unless LINK=shared.
-ARCHIVES := json-c dw elf pfm zstd iberty z lzma bz2
-MISSING_ARCHIVES = $(filter-out /%,$(foreach lib,$(ARCHIVES),$(shell $(CC) -print-file-name=lib$(lib).a)))
-LINK ?= $(if $(MISSING_ARCHIVES),shared,static)
-LINK_shared := $(TOOL_LIBS)
-LINK_static := -no-pie $(ARCHIVES:%=-l:lib%.a) $(filter-out $(ARCHIVES:%=-l%),$(TOOL_LIBS))
+# Loading and relocating libraries would be two thirds of a dump. So unless LINK=shared, they are
+# linked in at a fixed address wherever that works: Debian 13's libdw.a, for one, is incomplete.
+# linked-in(SYMBOL,LIBRARIES)
+linked-in = $(shell echo 'int main(void) { return 0; }' | $(CC) -no-pie -x c - -u $1 \
+	$(2:%=-l:lib%.a) -o /dev/null 2>/dev/null && echo $(2:%=-l:lib%.a))
+LINK ?= static
+LINK_static = -no-pie $(call linked-in,pfm_initialize,pfm) $(call linked-in,json_tokener_new,json-c) \
+	$(call linked-in,dwarf_getsrclines,dw elf z lzma bz2 zstd) -Wl,--as-needed
 
 tool: user/pmudbg
 
 user/pmudbg: $(TOOL_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_$(LINK))
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_$(LINK)) $(TOOL_LIBS)
 
 $(BUILD)/tool/%.o: %.c
 	@mkdir -p $(@D)
