@@ -122,7 +122,10 @@ unpack_headers() {
 	ln -s "usr/src/$1" build
 	# The packages expect to lie in /usr.
 	sed -i "s|/usr/src/|${PWD%.part}&|" build/Makefile
-	echo "override CROSS_COMPILE = ${PWD%.part}/usr/bin/x86_64-linux-gnu-" >>build/.kernelvariables
+	cat >>build/.kernelvariables <<-END
+	override CROSS_COMPILE = ${PWD%.part}/usr/bin/x86_64-linux-gnu-
+	CC += -B${PWD%.part}/usr/bin/
+	END
 }
 
 # unpack_source SERIES TAR-ARGUMENT...: unpacks Debian's kernel source into the current folder.

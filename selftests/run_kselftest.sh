@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# run_kselftest.sh [--raw] [TEST...]: runs the tests in this folder, all of them by default.
+# run_kselftest.sh [--raw | --tap FILE] [TEST...]: runs the tests in this folder, all of them by default.
 # It loads $PMUDBG_KO, by default the pmudbg.ko beside it, unless the module is loaded already.
 SELFTESTS=$(dirname "$(realpath "$0")")
 FIXTURES=$SELFTESTS/fixtures
@@ -54,6 +54,7 @@ run_in_vm() {
 
 # The VM's own runner watches the console instead.
 run_on_real_machine() {
+	modprobe -q msr 2>/dev/null
 	earlier=$(dmesg 2>/dev/null | grep -E "$KERNEL_WARNINGS")
 	for test; do
 		run_one "$test"
@@ -72,9 +73,28 @@ run_all() {
 	fi
 }
 
-if [ "${1-}" = --raw ]; then
+# What a reader of the report needs to know of the machine, without its name.
+describe_machine() {
+	uname -srvm
+	grep -m5 -E '^(vendor_id|cpu family|model|microcode)' /proc/cpuinfo
+	pmudbg --version
+	perf version
+	dmesg | grep -E 'Performance Events|PMU driver'
+	grep -r . /sys/bus/event_source/devices/cpu*/caps/ /proc/sys/kernel/nmi_watchdog
+}
+
+case ${1-} in
+--raw)
 	shift
 	run_all "$@"
-else
+	;;
+--tap)
+	TAP=${2:?--tap needs a file}
+	shift 2
+	{ echo "KTAP version 1" && describe_machine 2>&1 | sed 's/^/# /'; } >"$TAP" || exit 2
 	run_all "$@" | tally
-fi
+	;;
+*)
+	run_all "$@" | tally
+	;;
+esac

@@ -12,8 +12,8 @@ FUZZ_SECONDS ?= 120
 T := $(BUILD)/selftests
 TEST_ENV = env -u MACHINE -u KERNEL SRCTREE=$(CURDIR) SELFTESTS=$(CURDIR)/selftests \
 	BUILT=$(abspath $(T)) FIXTURES=$(abspath $(T)/fixtures) KSRC=$(abspath $(KSRC)) \
-	EVENT_FILES=$(EVENT_FILES) \
-	SHARED=$(SHARED) PMUDBG_CACHE=$(PMUDBG_CACHE) KERNELS='$(KERNEL)' MACHINES='$(MACHINE)'
+	EVENT_FILES=$(EVENT_FILES) SHARED=$(SHARED) \
+	PMUDBG_CACHE=$(PMUDBG_CACHE) KERNELS='$(KERNEL)' MACHINES='$(MACHINE)'
 TEST_CFLAGS := $(TOOL_CFLAGS) -Iselftests/lib -isystem $(KSRC)/tools/testing/selftests
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
@@ -33,7 +33,8 @@ FIXTURE_STAMPS := $(patsubst selftests/fixtures/%,$(T)/stamps/%,$(wildcard selft
 LIBRARY_SOURCES := $(filter-out user/main.c,$(TOOL_SOURCES))
 TESTLIB_SOURCES := $(wildcard selftests/lib/*.c)
 
-.PHONY: check check-debug check-rt check-machines install-kselftests demo fuzz bench lint vm fixtures
+.PHONY: check check-debug check-rt check-machines check-hardware check-headers
+.PHONY: install-kselftests demo fuzz bench lint vm fixtures
 .PRECIOUS: $(PMUDBG_CACHE)/kernels/%/ready
 
 # Packages, kernels and the kernel's source
@@ -56,11 +57,20 @@ $(PMUDBG_CACHE)/kernels/debug/ready: | $(PMUDBG_CACHE)/kernels/6.12/ready packag
 $(PMUDBG_CACHE)/kernels/%/ready: | packages-vm
 	PMUDBG_CACHE=$(PMUDBG_CACHE) scripts/fetch-kernel $*
 
+MODULE_SOURCES := Kbuild VERSION $(shell find kmod lib include -name '*.[ch]' 2>/dev/null)
+# Builds the target's folder for the kernel that is the first prerequisite.
+KBUILD = $(MAKE) -s -C $(<D)/build M=$(abspath $(@D)) CONFIG_DEBUG_INFO_BTF_MODULES= \
+	PAHOLE=$(<D)/usr/bin/pahole modules
+
 # Kbuild writes beside the sources, so each kernel gets a tree of links to them.
-$(BUILD)/module/%/pmudbg.ko: $(PMUDBG_CACHE)/kernels/%/ready Kbuild VERSION \
-		$(shell find kmod lib include -name '*.[ch]' 2>/dev/null)
+$(BUILD)/module/%/pmudbg.ko: $(PMUDBG_CACHE)/kernels/%/ready $(MODULE_SOURCES)
 	@scripts/link-module-tree $(@D)
-	$(MAKE) -s -C $(<D)/build M=$(abspath $(@D)) CONFIG_DEBUG_INFO_BTF_MODULES= PAHOLE=$(<D)/usr/bin/pahole modules
+	+$(KBUILD)
+	@touch $@
+
+$(BUILD)/module/changed-perf/pmudbg.ko: $(PMUDBG_CACHE)/kernels/7.3/ready $(MODULE_SOURCES)
+	@scripts/link-module-tree $(@D)
+	+$(KBUILD) KCFLAGS='-include $(abspath selftests/vm/changed-perf.h)'
 	@touch $@
 
 # The tool's code in three builds: as shipped, sanitized, and instrumented for libFuzzer
@@ -114,7 +124,9 @@ CHOSEN := $(call pick,$(or $(SUITE),unit cli kselftest),$(HOST_TESTS) $(VM_TESTS
 
 check: packages-check $(EVENT_FILES) $(call programs,$(CHOSEN)) fixtures \
 		$(if $(filter $(HOST_TESTS),$(CHOSEN)),$(T)/sanitized/pmudbg) \
-		$(if $(filter $(VM_TESTS),$(CHOSEN)),vm)
+		$(if $(filter $(VM_TESTS),$(CHOSEN)),vm) \
+		$(and $(filter 7.3,$(KERNEL)),$(filter %/owners-unknown.sh,$(CHOSEN)), \
+		      $(BUILD)/module/changed-perf/pmudbg.ko)
 	$(if $(CHOSEN),,$(error No test is named $(SUITE)))
 	@$(TEST_ENV) selftests/run $(filter $(HOST_TESTS),$(CHOSEN)) $(filter $(VM_TESTS),$(CHOSEN))
 
@@ -132,6 +144,14 @@ install-kselftests: $(call programs,$(KSELFTESTS)) fixtures user/pmudbg $(T)/vm/
 	@$(TEST_ENV) selftests/stage $(T)/staged $(KSELFTESTS)
 	mkdir -p $(INSTALL_PATH)
 	cp -rL $(T)/staged/. $(wildcard pmudbg.ko) $(INSTALL_PATH)
+
+check-hardware: packages-check module
+	@$(MAKE) --no-print-directory install-kselftests
+	$(INSTALL_PATH)/run_kselftest.sh --tap pmudbg.tap
+
+check-headers: packages-vm
+	@$(TEST_ENV) sh -c '. selftests/lib/runner.sh; \
+		run_test headers 7200 $(CURDIR)/scripts/check-headers | V=1 tally'
 
 demo:
 	@$(MAKE) -s vm KERNEL=6.12 >&2

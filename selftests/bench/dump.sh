@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # pmudbg dump beside a loop of rdmsr, in guest instructions; then how it grows with the CPUs.
 set -euo pipefail
-# shellcheck source=scripts/cache.sh
-. "$SRCTREE/scripts/cache.sh"
+# shellcheck source=scripts/debian.sh
+. "$SRCTREE/scripts/debian.sh"
 PATH=$PATH:/usr/sbin
 kernel=${KERNELS%% *}
 programs=(-f "$(command -v rdmsr)" -f "$(command -v stopwatch)")
@@ -28,8 +28,9 @@ report() {
 }
 
 # Starting a process costs much more in one VM than in the other, so both are shown.
-if [ -x "$SHARED/pmuvm/pmuvm" ]; then
+if [ -x "$SHARED/pmuvm/pmuvm" ] && [ "$kernel" != 7.3 ]; then
 	(
+		use_series "$kernel"
 		take_slot
 		"$SHARED/pmuvm/pmuvm" -k "$(<"$CACHE/kernels/$kernel/release")" --count-instructions \
 			-m "$SHARED/machines/intel-skylake-client.txt" -f "$SRCTREE/user/pmudbg" \

@@ -29,9 +29,9 @@ report_failure() {
 	printf '=== begin %s\n1..1\nnot ok 1 %s\n=== end 1 0\n' "$1" "$2"
 }
 
-# With V set, the output of passing tests is shown too.
+# With V set, the output of passing tests is shown too. TAP names a file to add the results to.
 tally() {
-	set -- -v verbose="${V-}" -f "$SELFTESTS/lib/tally.awk"
+	set -- -v verbose="${V-}" -v tap="${TAP-}" -f "$SELFTESTS/lib/tally.awk"
 	# Otherwise Debian's awk waits for a full buffer, and shows no progress.
 	if command -v mawk >/dev/null; then mawk -W interactive "$@"; else awk "$@"; fi
 }

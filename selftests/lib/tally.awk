@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Sums up TAP streams, each between "=== begin NAME" and "=== end STATUS SECONDS". A test that
-# breaks its plan, ends badly or never ends counts as one more failure.
+# breaks its plan, ends badly or never ends counts as one more failure. With tap set to
+# a file, all the streams also go there, as the subtests of one KTAP report.
 
 function finish(status, seconds,    problem) {
 	if (status == "")
@@ -21,6 +22,10 @@ function finish(status, seconds,    problem) {
 	       problem ? " (" problem ")" : ""
 	printf "%s", skips
 	fflush()
+	if (tap)
+		printf "    KTAP version 1\n    # Subtest: %s\n%s%s %d %s%s\n", name, text,
+		       failed ? "not ok" : "ok", ++tests, name,
+		       problem ? " # " problem : failed || passed ? "" : " # SKIP" >>tap
 
 	all_passed += passed
 	all_failed += failed
@@ -42,7 +47,7 @@ function finish(status, seconds,    problem) {
 /^=== end / && name { finish($3, $4); next }
 !name { print; next }
 
-{ text = text "    " $0 "\n" }
+!/^TAP version/ { text = text "    " $0 "\n" }
 /^1\.\.[0-9]+/ { plan = substr($1, 4) + 0 }
 /^(not )?ok / { results++ }
 /^not ok / { failed++; next }
@@ -53,5 +58,8 @@ END {
 	if (name)
 		finish("")
 	printf "%s%d passed, %d failed, %d skipped\n", failures, all_passed, all_failed, all_skipped
+	if (tap)
+		printf "1..%d\n# %d passed, %d failed, %d skipped\n", tests, all_passed, all_failed,
+		       all_skipped >>tap
 	exit all_failed || !(all_passed + all_skipped)
 }

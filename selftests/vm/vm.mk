@@ -20,3 +20,5 @@ $(T)/vm/pmuctl: $(patsubst %,$(T)/plain/selftests/%.o,vm/pmuctl lib/model lib/ma
 $(T)/vm/implant $(T)/vm/pmuctl:
 	@mkdir -p $(@D)
 	$(CC) -o $@ $^
+
+include selftests/vm/culprit/culprit.mk

@@ -5,6 +5,5 @@ $(BUILD)/culprit/%/culprit.ko: $(PMUDBG_CACHE)/kernels/%/ready selftests/vm/culp
 		selftests/vm/culprit/culprit.c
 	@mkdir -p $(@D)
 	@ln -sf $(abspath $(filter selftests/%,$^)) $(@D)
-	$(MAKE) -s -C $(<D)/build M=$(abspath $(@D)) CONFIG_DEBUG_INFO_BTF_MODULES= \
-		PAHOLE=$(<D)/usr/bin/pahole modules
+	+$(KBUILD)
 	@touch $@
