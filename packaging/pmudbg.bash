@@ -58,7 +58,7 @@ _pmudbg_argument() {
 		;;
 	--ignore\ *) _pmudbg_offer_member "$("$tool" doctor --list | cut -d' ' -f1)" ;;
 	--fail-on\ *) _pmudbg_offer "info warning error never" ;;
-	*\ FILE) _pmudbg_offer_files ;;
+	*\ FILE | *\ DIR) _pmudbg_offer_files ;;
 	*\|*) _pmudbg_offer "$(tr '|' ' ' <<<"${1#* }")" ;;
 	esac
 }

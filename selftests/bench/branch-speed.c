@@ -72,16 +72,17 @@ static size_t keep_best(size_t (*run)(const struct workload *), const struct wor
 	return sum;
 }
 
-static int measure(struct image *image)
+static int measure(struct image *image, const char *path)
 {
-	const char *problem = image_load(image);
+	const char *problem = image_load(image, path);
 	struct workload work = { .is64 = !image->is_32bit };
 	double ours = 1e9, zydis = 1e9;
 
 	if (problem)
 		return fail("%s: %s", image->path, problem);
 	for (size_t i = 0; i < image->segment_count; i++)
-		find_branches(&work, &image->segments[i]);
+		if (image_text(image, image->segments[i].address, &(size_t){ 0 }))
+			find_branches(&work, &image->segments[i]);
 	for (int round = 0; round < ROUNDS && !problem; round++)
 		if (keep_best(run_ours, &work, &ours) != keep_best(run_zydis, &work, &zydis))
 			problem = "the decoders disagree";
@@ -100,10 +101,10 @@ int main(int argc, char **argv)
 
 	printf("%-36s %9s %9s %9s %7s\n", "file", "branches", "pmudbg ns", "Zydis ns", "ratio");
 	for (int i = 1; i < argc; i++) {
-		struct image *image = image_new(argv[i]);
+		struct image image = {};
 
-		failed |= measure(image);
-		image_free(image);
+		failed |= measure(&image, argv[i]);
+		image_free(&image);
 	}
 	return !!failed;
 }

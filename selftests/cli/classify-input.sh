@@ -39,7 +39,7 @@ entry=0xffffffff81e00000
 mixed="0x40100c/$entry/P/-/-/0 0x401005/$entry/-/-/-/0 $entry/0x401005/P/-/-/0/ERET"
 mixed="$mixed 0x401005/0x401000/-/-/A/0 0x401007/0x401000/P/-/-/0 0x0/0x0/-/-/-/0 $ret"
 classify "$mixed"
-is "interrupts, aborts and fused pairs" "$types" "syscall irq unknown abort cond unknown ret"
+is "interrupts, aborts, fused pairs and an empty slot" "$types" "syscall irq unknown abort cond ret"
 classify "$mixed" -j ANY,u
 is "-j any,u" "$types" "abort cond ret"
 classify "$mixed" -j any_call -j abort_tx
@@ -74,7 +74,7 @@ classify "$ret\n$(yes nonsense | head -n 100)"
 is "a flood of bad lines is cut off" "$(wc -l <run.err)" 21
 
 classify "PERFILE2h"
-like "perf.data itself" "$status $err" "^2 .*pass it through 'perf script"
+like "perf.data itself" "$status $err" "^2 .*damaged at offset"
 classify "    perf 12 3.5: cycles: 401000 main"
 like "no brstack field" "$status $err" "^2 .*no branch records"
 classify "$ret" -j ind_jump

@@ -2,8 +2,8 @@
 /* One line of perf script's, and the words of -j. With no ELF file to open, it runs far faster. */
 #include <assert.h>
 
-#include "classify/script.h"
 #include "lib/branch-filter.h"
+#include "perf/script.h"
 
 static void parse_filter(const char *words)
 {

@@ -2,7 +2,8 @@
 /* What record takes from the module: the input as a status's attributes, and then as samples. */
 #include "lib/branch-filter.h"
 #include "module/attrs.h"
-#include "record/output.h"
+#include "perf/writer.h"
+#include "record/report.h"
 #include "seed.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
@@ -40,23 +41,28 @@ static void parse_status(const u8 *data, size_t size)
 	free(buffer);
 }
 
-static void print_samples(const u8 *data, size_t size, enum record_format format)
+static void print_samples(const u8 *data, size_t size, const struct output *output)
 {
-	static struct record_options options = { .output = "/dev/null", .event.name = "cycles" };
-	/* With no rereads left, the host's processes stay out of it. */
-	static struct tracker tracker = { .rereads = ~0U };
-	const struct pmudbg_sample *sample;
-	struct output output;
+	struct record_options options = {
+		.event.name = "cycles",
+		.branch_filter = size % 16 ? PMUDBG_FILTER_ALL : 0,
+		.json = output == &output_samples_json,
+	};
+	struct pipeline *p = pipeline_new(output, stdout, options.branch_filter, true);
+	struct perf_event_attr attr = session_attr(&options);
+	char *copy = memcpy(xcalloc(size, 1), data, size);
+	struct sample sample = {};
 
-	options.format = format;
-	options.branch_filter = size % 2 ? 0 : PMUDBG_FILTER_ALL;
-	if (output_open(&output, &options, &tracker))
-		abort();
-	for (; (sample = session_parse_sample(data, size)); data += sample->size) {
-		output_sample(&output, sample);
-		size -= sample->size;
-	}
-	output_close(&output, &(struct session_status){ .kept = 1 });
+	/* With no kallsyms, the host's kernel stays out of it. */
+	p->tracker.running_kernel = &(struct file){ .image.path = "[kernel]" };
+	p->writer = perf_writer_new(stdout, false, &attr, "cycles", (char *[]){ NULL });
+	for (size_t done = 0, taken; (taken = session_parse_sample(copy + done, size - done, &sample));
+	     done += taken)
+		pipeline_sample(p, &sample);
+	report_summary(&options, &(struct session_status){ .kept = 1 }, p);
+	perf_writer_end(p->writer);
+	pipeline_free(p);
+	free(copy);
 }
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
@@ -64,7 +70,9 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	if (size > MODULE_BUFFER_SIZE)
 		return 0;
 	parse_status(data, size);
-	for (int format = FORMAT_SUMMARY; format <= FORMAT_BRSTACK; format++)
-		print_samples(data, size, format);
+	print_samples(data, size, &output_summary);
+	print_samples(data, size, &output_samples_json);
+	print_samples(data, size, &output_brstack);
+	print_samples(data, size, &output_perf_data);
 	return 0;
 }

@@ -88,15 +88,17 @@ TEST(zydis_agrees_on_whole_binaries)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
-		struct image *image = image_new(paths[i]);
-		const char *problem = image_load(image);
+		struct image loaded = {}, *image = &loaded;
+		const char *problem = image_load(image, paths[i]);
 		const struct segment *text = image->segments;
+		size_t size;
 		size_t count = 0;
 
 		if (problem) {
 			image_free(image);
 			SKIP(return, "%s: %s", paths[i], problem);
 		}
+		ASSERT_NE(NULL, image_text(image, text->address, &size));
 		for (size_t at = 0; at < text->size; count++)
 			at += compare(text->text + at, text->size - at, !image->is_32bit) ?: 1;
 		TH_LOG("%zu instructions in %s", count, paths[i]);

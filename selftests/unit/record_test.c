@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/output.h"
+#include "record/report.h"
 #include "testlib.h"
 
 /* The expected values are what perf stat -vv shows for these names. */
@@ -81,49 +81,60 @@ TEST(an_event_may_carry_its_own_rate)
 	EXPECT_NE(0, event_resolve(&event, "cpu-clock/inv/", false));
 }
 
-static struct record_options options = { .output = "out", .event.name = "cycles" };
-static struct tracker tracker;
-
 TEST(any_comm_stays_text_in_json)
 {
-	struct pmudbg_sample sample = { .size = sizeof(sample), .time = 1ULL << 40 };
+	struct pipeline *p = pipeline_new(&output_samples_json, fopen("out", "w"), 0, true);
+	struct sample sample = { .time = 1ULL << 40, .comm = "a\"b\\\n\033\xff" };
 	struct shell_result result;
-	struct output output;
 
-	options.format = FORMAT_JSON;
-	ASSERT_EQ(0, output_open(&output, &options, &tracker));
-	memcpy(sample.comm, "a\"b\\\n\033\xff", 8);
-	output_sample(&output, &sample);
-	memset(sample.comm, 0xff, sizeof(sample.comm) - 1);
-	output_sample(&output, &sample);
-	ASSERT_EQ(0, output_close(&output, &(struct session_status){}));
+	pipeline_sample(p, &sample);
+	fclose(p->out);
+	pipeline_free(p);
 
 	result = shell("cat out");
-	ASSERT_EQ(3U, json_object_array_length(result.lines));
-	EXPECT_STREQ("a\"b\\\\x0a\\x1b\\xff", text_at(result.lines, "/0/comm"));
-	EXPECT_EQ(1ULL << 40, number_at(result.lines, "/0/time"));
-	EXPECT_EQ(60U, strlen(text_at(result.lines, "/1/comm")));
+	EXPECT_STREQ("a\"b\\\\x0a\\x1b\\xff", text_at(result.json, "/comm"));
+	EXPECT_EQ(1ULL << 40, number_at(result.json, "/time"));
 	shell_free(&result);
 }
 
 TEST(the_ranking_survives_the_growth_of_its_table)
 {
-	struct tally hot = {};
+	struct summary hot = {};
 	size_t size;
 	char *text;
 	FILE *out = open_memstream(&text, &size);
 
 	for (u64 i = 0; i < 5000; i++) {
-		hot_add(&hot, (struct place){ NULL, 0x100000 + i });
-		hot_add(&hot, (struct place){ NULL, i % 5 ? 0x1000 : 0x2000 });
+		summary_add_sample(&hot, (struct place){ NULL, 0x100000 + i }, 0);
+		summary_add_sample(&hot, (struct place){ NULL, i % 5 ? 0x1000 : 0 },
+				   i % 5 ? 0 : PMUDBG_SAMPLE_F_GUEST);
 	}
-	hot_print(&hot, 2, out);
+	summary_show_symbols(&hot, &(struct summary_view){ .out = out, .top = 2 });
 	fclose(out);
 	EXPECT_NE(NULL, strstr(text, "\n     4000  40.0%  0x1000 "));
-	EXPECT_NE(NULL, strstr(text, "\n     1000  10.0%  0x2000 "));
+	EXPECT_NE(NULL, strstr(text, "\n     1000  10.0%  [guest] "));
 	EXPECT_NE(NULL, strstr(text, "and 5000 more"));
 	free(text);
-	tally_free(&hot);
+	summary_free(&hot);
+}
+
+TEST(a_session_with_no_branches_says_so)
+{
+	struct record_options options = { .branch_filter = PMUDBG_FILTER_ALL };
+	struct session_status status = { .kept = 3, .counts_branches = true, .branches = 1 };
+	struct shell_result said;
+
+	options.max_rate = read_max_sample_rate();
+	ASSERT_NE(NULL, freopen("said", "w", stderr));
+	report_troubles(&options, &status);
+	EXPECT_EQ(0, ftell(stderr));
+
+	status.branches = 0;
+	report_troubles(&options, &status);
+	fflush(stderr);
+	said = shell("cat said");
+	EXPECT_NE(NULL, strstr(said.out, "no branch record with any of 3 samples"));
+	shell_free(&said);
 }
 
 TEST_HARNESS_MAIN

@@ -7,7 +7,8 @@
 struct classify_options {
 	const char **elf_paths;
 	size_t elf_count;
-	u64 filter;
+	const char *symfs, *output;
+	u64 filter, top;
 	bool thunks, summary, json;
 	bool bytes, is_32bit;
 };

@@ -1,188 +1,272 @@
 // SPDX-License-Identifier: GPL-2.0
-/* classify --elf */
-#include "branches/branch-io.h"
-#include "branches/sites.h"
+/* The two sources of classify: perf.data, and the text of perf script. */
+#include <signal.h>
+#include <unistd.h>
+
 #include "classify/classify.h"
-#include "classify/fit.h"
-#include "classify/stack.h"
+#include "core/outfile.h"
+#include "perf/reader.h"
+#include "perf/script.h"
+#include "perf/writer.h"
+#include "pipeline/pipeline.h"
 
-#define PERF_DATA_MAGIC	"PERFILE2"
+/* The text of perf script */
 
-struct recording {
-	const struct classify_options *options;
-	FILE *out;
-	struct programs programs;
-	struct tally sites;
-	u64 samples, records, untyped;
+struct script_source {
+	struct pipeline *pipeline;
+	struct script_line line;
 	unsigned long bad_lines, titles;
-
-	/* Records wait here, so that a wrong file is found out before its types are printed. */
-	struct placed_branch batch[2 * STACK_MAX];
-	size_t waiting;
+	struct pmudbg_branch branches[MAX_STACK_DEPTH];
+	struct branch_ends ends[MAX_STACK_DEPTH];
 };
 
-static bool is_distrusted(const struct recording *recording, struct place place)
+static int script_pid(struct tracker *tracker, const struct script_line *line)
 {
-	const struct program *program = programs_find(&recording->programs, place.image);
-
-	return program && fit_is_hopeless(program);
+	for (size_t i = 0; i < line->number_count; i++)
+		if (tracker_has_process(tracker, line->numbers[i]))
+			return line->numbers[i];
+	return ANY_PID;
 }
 
-/* A direct branch is proved by its target, and an abort by its flag. */
-static void withdraw_unproved(const struct recording *recording, struct placed_branch *record)
+static void take_stack(struct script_source *source, const struct brstack_record *records,
+		       size_t count)
 {
-	const u32 proved = BIT(PMUDBG_BR_COND) | BIT(PMUDBG_BR_JMP) | BIT(PMUDBG_BR_CALL) |
-			   BIT(PMUDBG_BR_ZERO_CALL) | BIT(PMUDBG_BR_ABORT);
+	struct tracker *tracker = &source->pipeline->tracker;
+	struct sample sample = {
+		.pid = script_pid(tracker, &source->line),
+		.branches = source->branches,
+		.count = count,
+	};
 
-	if (is_distrusted(recording, record->to))
-		record->to = (struct place){ NULL, record->branch.to };
-	if (!is_distrusted(recording, record->from))
-		return;
-	record->from = (struct place){ NULL, record->branch.from };
-	if (!(proved & BIT(record->branch.type))) {
-		record->branch.type = PMUDBG_BR_UNKNOWN;
-		record->branch.flags &= ~PMUDBG_BR_F_DISAGREE;
+	for (size_t i = 0; i < count; i++) {
+		source->branches[i] = records[i].branch;
+		if (records[i].from_file.path || records[i].to_file.path)
+			sample.ends = source->ends;
 	}
+	for (size_t i = 0; sample.ends && i < count; i++) {
+		const struct brstack_record *record = &records[i];
+
+		sample.ends[i] = (struct branch_ends){
+			tracker_find_in(tracker, sample.pid, record->branch.from, &record->from_file),
+			tracker_find_in(tracker, sample.pid, record->branch.to, &record->to_file),
+		};
+	}
+	pipeline_sample(source->pipeline, &sample);
 }
 
-static void put_record(struct recording *recording, const struct placed_branch *record)
+static int take_line(struct script_source *source, const struct lines *in, char *text)
 {
-	if (recording->options->summary) {
-		sites_add(&recording->sites, &record->branch, record->from, record->to);
-	} else if (recording->options->json) {
-		struct json json;
+	const struct tracker *tracker = &source->pipeline->tracker;
+	const char *defect = line_defect(in, text);
+	struct script_line *line = &source->line;
 
-		json_begin(&json, recording->out, JSON_LINE);
-		json_add_branch(&json, &record->branch, record->from, record->to);
-		json_end(&json);
-	} else {
-		branch_print(&record->branch, record->from, record->to, recording->out);
+	if (defect) {
+		report_bad_line(in, &source->bad_lines, defect);
+		return 0;
 	}
-}
+	script_parse(line, text, in->length);
+	if (line->problem)
+		report_bad_line(in, &source->bad_lines, line->problem);
+	source->titles += line->kind == SCRIPT_FOREIGN && !source->pipeline->records;
 
-static void flush_batch(struct recording *recording)
-{
-	u64 filter = recording->options->filter;
-	bool hopeless = false;
-
-	for (size_t i = 0; i < recording->programs.count; i++) {
-		fit_warn(&recording->programs.list[i]);
-		hopeless |= fit_is_hopeless(&recording->programs.list[i]);
-	}
-	for (size_t i = 0; i < recording->waiting; i++) {
-		struct placed_branch *record = &recording->batch[i];
-
-		if (hopeless)
-			withdraw_unproved(recording, record);
-		recording->untyped += record->branch.type == PMUDBG_BR_UNKNOWN;
-		if (filter == PMUDBG_FILTER_ALL || pmudbg_filter_match(filter, &record->branch))
-			put_record(recording, record);
-	}
-	recording->waiting = 0;
-}
-
-static void take_sample(struct recording *recording, const struct script_line *sample)
-{
-	int pid = programs_pid(&recording->programs, sample);
-
-	recording->samples++;
-	recording->records += sample->count;
-	for (size_t done = 0; done < sample->count; done += STACK_MAX) {
-		struct placed_branch *stack = recording->batch + recording->waiting;
-		size_t count = min(sample->count - done, (size_t)STACK_MAX);
-
-		stack_classify(&recording->programs, pid, sample->records + done, count, stack);
-		recording->waiting += recording->options->thunks ? stack_fold(stack, count) : count;
-		if (recording->waiting >= STACK_MAX)
-			flush_batch(recording);
-	}
-}
-
-static int read_lines(struct recording *recording, struct lines *in)
-{
-	struct script_line line = {};
-	char *text = lines_next(in);
-
-	if (text && !strncmp(text, PERF_DATA_MAGIC, strlen(PERF_DATA_MAGIC)))
-		return fail("%s is a perf.data file; pass it through " PERF_SCRIPT, in->name);
-
-	for (; text && !ferror_unlocked(recording->out); text = lines_next(in)) {
-		const char *defect = line_defect(in, text);
-
-		if (defect) {
-			report_bad_line(in, &recording->bad_lines, defect);
-			continue;
-		}
-		script_parse(&line, text, in->length);
-		if (line.problem)
-			report_bad_line(in, &recording->bad_lines, line.problem);
-		recording->titles += line.kind == SCRIPT_FOREIGN && !recording->records;
-
-		if (line.kind == SCRIPT_SAMPLE)
-			take_sample(recording, &line);
-		else
-			programs_follow(&recording->programs, &line);
-	}
-	flush_batch(recording);
-	script_free(&line);
+	if (line->kind == SCRIPT_EVENT)
+		pipeline_event(source->pipeline, &line->event);
+	if (line->kind != SCRIPT_SAMPLE)
+		return 0;
+	if (line->count && !tracker->files.given && !tracker->has_mappings)
+		return fail("%s has no mmap events; give perf.data itself, or name the recorded program with --elf FILE",
+			    in->name);
+	if (!line->count)
+		take_stack(source, NULL, 0);
+	for (size_t done = 0; done < line->count; done += MAX_STACK_DEPTH)
+		take_stack(source, line->records + done,
+			   min(line->count - done, (size_t)MAX_STACK_DEPTH));
 	return 0;
 }
 
-static void print_summary(const struct recording *recording)
+static int conclude(const struct classify_options *options, struct pipeline *p)
 {
-	char filter[PMUDBG_FILTER_TEXT_MAX];
-	struct json json;
-
-	pmudbg_filter_format(recording->options->filter, filter);
-	if (!recording->options->json) {
-		fprintf(recording->out, "%llu of %llu records match %s; %llu have no known type\n",
-			recording->sites.total, recording->records, filter, recording->untyped);
-		sites_print(&recording->sites, 0, recording->out);
-		return;
-	}
-
-	json_begin(&json, recording->out, JSON_PRETTY);
-	json_add_text(&json, "filter", filter);
-	json_add_int(&json, "records", recording->records);
-	json_add_int(&json, "matched", recording->sites.total);
-	json_add_int(&json, "unknown", recording->untyped);
-	sites_json(&recording->sites, 0, &json);
-	json_end(&json);
+	if (options->summary)
+		pipeline_print_summary(p, options->top, options->json, p->out);
+	return pipeline_report_files(p);
 }
 
-static int run(struct recording *recording, struct lines *in)
+static int classify_text(const struct classify_options *options, struct pipeline *p,
+			 struct lines *in)
 {
-	const struct classify_options *options = recording->options;
-	int status;
+	struct script_source *source = xcalloc(1, sizeof(*source));
+	int status = STATUS_FAILED, err = 0;
+	char *text;
 
-	for (size_t i = 0; i < options->elf_count; i++)
-		if (programs_add(&recording->programs, options->elf_paths[i]))
-			return STATUS_FAILED;
-	if (read_lines(recording, in))
-		return STATUS_FAILED;
-	if (options->summary)
-		print_summary(recording);
+	source->pipeline = p;
+	p->tracker.loose = true;
+	/* Text may be from anywhere, and seldom has build ids. */
+	p->tracker.files.search = !options->elf_count || options->symfs;
+	while (!err && !ferror_unlocked(p->out) && (text = lines_next(in)))
+		err = take_line(source, in, text);
+	if (err)
+		goto out;
 
-	status = fit_conclude(&recording->programs, recording->records);
-	if (!recording->records) {
-		notice("%s has no branch records; use 'perf record -b', then " PERF_SCRIPT,
-		       in->name);
-		return recording->samples || recording->bad_lines ? STATUS_FAILED : status;
+	pipeline_flush(p);
+	status = conclude(options, p);
+	if (!p->records) {
+		notice("%s has no branch records; use 'perf record -b', then give its perf.data, or "
+		       PERF_SCRIPT " with --elf FILE", in->name);
+		if (p->samples || source->bad_lines || !options->elf_count)
+			status = STATUS_FAILED;
 	}
 	/* Text above the first record is reported, but nothing was lost in it. */
-	return recording->bad_lines > recording->titles ? STATUS_FAILED : status;
+	if (source->bad_lines > source->titles)
+		status = STATUS_FAILED;
+out:
+	script_free(&source->line);
+	free(source);
+	return status;
+}
+
+/* perf.data */
+
+static bool take_sample(void *data, struct sample *sample)
+{
+	struct pipeline *p = data;
+
+	pipeline_sample(p, sample);
+	return !ferror_unlocked(p->out);
+}
+
+static void take_event(void *pipeline, const struct task_event *event)
+{
+	pipeline_event(pipeline, event);
+}
+
+static void copy_record(void *data, const void *bytes, size_t size)
+{
+	struct pipeline *p = data;
+
+	pipeline_flush(p);
+	perf_write_bytes(p->writer, bytes, size);
+}
+
+static int read_samples(struct perf_reader *reader, struct pipeline *p, const char *name)
+{
+	struct perf_consumer consumer = { take_sample, take_event, NULL, p };
+	int err;
+
+	if (p->writer)
+		consumer.other = copy_record;
+	err = perf_read(reader, &consumer);
+	pipeline_flush(p);
+	if (err || p->records)
+		return err;
+	if (p->samples)
+		return fail("the branch stacks of all %llu samples in %s are empty; on that machine, 'pmudbg doctor --active' tells whether the LBR works",
+			    p->samples, name);
+	return fail("%s has no samples with branch records; record for longer, or more often with -c",
+		    name);
+}
+
+static int copy_perf_data(const struct classify_options *options, struct perf_reader *reader,
+			  struct pipeline *p, const char *name)
+{
+	bool whole = options->filter == PMUDBG_FILTER_ALL && !options->thunks;
+	FILE *report = p->out;
+	struct outfile out;
+	int status, err;
+
+	if (outfile_open(&out, options->output)) {
+		outfile_close(&out);
+		return STATUS_FAILED;
+	}
+	p->out = out.file;
+	p->writer = perf_writer_copy(out.file, out.seekable, perf_reader_header(reader),
+				     whole ? 0 : options->filter);
+	err = read_samples(reader, p, name);
+	perf_writer_end(p->writer);
+	status = pipeline_report_files(p);
+
+	if (!err && !p->matched && p->untyped == p->records && out.target >= 0)
+		err = fail("no record has a known type, so %s is left as it was", out.path);
+	if (!err)
+		err = outfile_commit(&out);
+	if (outfile_close(&out) || err)
+		return STATUS_FAILED;
+	pipeline_print_summary(p, 0, options->json, options->json && out.path ? report : stderr);
+	warn_of_broken_ranges(options->filter, options->thunks);
+	return status;
+}
+
+static void let_writer_finish(int number)
+{
+	(void)number;
+}
+
+static int classify_perf_data(const struct classify_options *options, struct pipeline *p,
+			      struct lines *in)
+{
+	struct sigaction once = { .sa_handler = let_writer_finish, .sa_flags = SA_RESETHAND | SA_RESTART };
+	const struct perf_header *header;
+	struct perf_reader *reader;
+	int status = STATUS_FAILED;
+	bool has_stacks = false;
+
+	reader = perf_reader_open(in->fd, in->name, in->buffer, in->end);
+	if (!reader)
+		return STATUS_FAILED;
+	/* Ctrl-C is how one ends the perf record at the other end of a pipe. */
+	if (lseek(in->fd, 0, SEEK_CUR) < 0)
+		sigaction(SIGINT, &once, NULL);
+
+	header = perf_reader_header(reader);
+	for (size_t i = 0; i < header->attr_count; i++) {
+		u64 type = header->attrs[i]->attr->sample_type;
+
+		has_stacks |= !!(type & PERF_SAMPLE_BRANCH_STACK);
+		p->tracker.loose |= type & PERF_SAMPLE_BRANCH_STACK && !(type & PERF_SAMPLE_TID);
+	}
+	p->tracker.files.search = true;
+	if (*perf_reader_string(reader, FEATURE_OSRELEASE))
+		p->tracker.files.release = perf_reader_string(reader, FEATURE_OSRELEASE);
+
+	if (!has_stacks)
+		notice("%s has no branch stacks; record them with 'perf record -b', 'perf record -j any,u' or 'pmudbg record --perf-data -j any,u'",
+		       in->name);
+	else if (options->output)
+		status = copy_perf_data(options, reader, p, in->name);
+	else if (!read_samples(reader, p, in->name))
+		status = conclude(options, p);
+	perf_reader_close(reader);
+	return status;
+}
+
+static const struct output *choose_output(const struct classify_options *options)
+{
+	if (options->output)
+		return &output_perf_data;
+	if (options->summary)
+		return &output_summary;
+	return options->json ? &output_branches_json : &output_branches;
 }
 
 int classify_recording(const struct classify_options *options, struct lines *in, FILE *out)
 {
-	struct recording *recording = xcalloc(1, sizeof(*recording));
-	int status;
+	struct pipeline *p = pipeline_new(choose_output(options), out, options->filter, false);
+	int status = STATUS_FAILED;
 
-	recording->options = options;
-	recording->out = out;
-	status = run(recording, in);
-	tally_free(&recording->sites);
-	programs_free(&recording->programs);
-	free(recording);
+	p->thunks = options->thunks;
+	p->tracker.files.symfs = options->symfs;
+	for (size_t i = 0; i < options->elf_count; i++)
+		if (files_give(&p->tracker.files, options->elf_paths[i]))
+			goto out;
+
+	lines_peek(in, PERF_MAGIC_SIZE);
+	if (is_perf_data(in->buffer, in->end))
+		status = classify_perf_data(options, p, in);
+	else if (options->output)
+		notice("-o copies a perf.data, and %s is none; give the file that perf recorded",
+		       in->name);
+	else
+		status = classify_text(options, p, in);
+out:
+	pipeline_free(p);
 	return status;
 }

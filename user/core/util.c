@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
+#include <search.h>
 
 #include "core/term.h"
 #include "core/util.h"
@@ -64,6 +65,13 @@ void *xgrow(void *array, size_t count, size_t size)
 		array = must(reallocarray(array, count ? 2 * count : 1, size));
 	memset((char *)array + count * size, 0, size);
 	return array;
+}
+
+void *tree_find(const void *key, void *const *tree, int (*compare)(const void *, const void *))
+{
+	void **node = tfind(key, tree, compare);
+
+	return node ? *node : NULL;
 }
 
 bool parse_u64(const char *text, u64 *value)

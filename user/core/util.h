@@ -48,6 +48,14 @@ static inline int compare_numbers(u64 a, u64 b)
 	return (a > b) - (a < b);
 }
 
+static inline bool starts_with(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
+/* What equals @key in a tree of tsearch(), or NULL. */
+void *tree_find(const void *key, void *const *tree, int (*compare)(const void *, const void *));
+
 /* The whole of @text must be a decimal or 0x number. */
 bool parse_u64(const char *text, u64 *value);
 /* Or a hexadecimal one. Kernel messages, rdmsr and perf's rNNN all leave the 0x out. */

@@ -6,6 +6,7 @@
 
 /* The stacks, which the module has filtered with @filter. */
 void print_stacks(const struct lbr_stacks *all, u64 filter, bool json);
+void summarize_stacks(const struct lbr_stacks *all, u64 filter, bool json);
 
 /* What each kind of LBR among @all would do with @filter. */
 void explain_filter(const struct lbr_stacks *all, u64 filter, bool json);

@@ -1,21 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "branches/branch-io.h"
 #include "commands.h"
 #include "lbr/lbr-view.h"
+#include "pipeline/branch-io.h"
 
-enum { OPT_EXPLAIN = CLI_LONG };
+enum { OPT_EXPLAIN = CLI_LONG, OPT_SUMMARY, OPT_NO_DEMANGLE };
 
 static const struct cli_option options[] = {
 	{ 'C', "cpu", "LIST", "only these CPUs, such as 0,2-5" },
 	{ 'j', "branch-filter", "FILTER", "only these branches, such as ind_jmp,u" },
 	{ OPT_EXPLAIN, "explain", NULL, "say how hardware and software would share FILTER" },
+	{ OPT_SUMMARY, "summary", NULL, "rank the branch sites of all CPUs, with their targets" },
+	{ OPT_NO_DEMANGLE, "no-demangle", NULL, "leave C++ and Rust names mangled" },
 	{}
 };
 
 struct request {
 	struct cpulist cpus;		/* empty for all */
 	u64 filter;
-	bool explain;
+	bool explain, summary;
 };
 
 static int parse_options(struct cli *cli, struct request *request)
@@ -33,7 +35,15 @@ static int parse_options(struct cli *cli, struct request *request)
 		case OPT_EXPLAIN:
 			request->explain = true;
 			break;
+		case OPT_SUMMARY:
+			request->summary = true;
+			break;
+		case OPT_NO_DEMANGLE:
+			symbols_stay_mangled = true;
+			break;
 		case CLI_END:
+			if (request->explain && request->summary)
+				return fail("give --explain or --summary, not both");
 			request->filter = pmudbg_filter_complete(request->filter);
 			return cpulist_require_online(&request->cpus);
 		default:
@@ -52,11 +62,15 @@ static int run_lbr(struct cli *cli)
 	if (parse_options(cli, &request))
 		return STATUS_FAILED;
 
-	err = module_open(&module) ?: query_lbr(&module, &request.cpus, request.filter, &all);
+	err = module_open(&module);
+	if (!err)
+		err = query_lbr(&module, &request.cpus, request.filter, &all);
 	if (err)
 		notice("%s", module.problem);
 	else if (request.explain)
 		explain_filter(&all, request.filter, cli->json);
+	else if (request.summary)
+		summarize_stacks(&all, request.filter, cli->json);
 	else
 		print_stacks(&all, request.filter, cli->json);
 

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "branches/branch-io.h"
 #include "core/term.h"
 #include "lbr/lbr-view.h"
+#include "pipeline/pipeline.h"
 #include "snapshot/branch-stack.h"
 #include "snapshot/saved.h"
-#include "symbols/space.h"
 #include "view/view.h"
 
 #define MAX_NOTES	4
@@ -41,7 +40,7 @@ static void find_notes(const struct lbr_stack *stack, const char *notes[MAX_NOTE
 	if (stack->state == PMUDBG_LBR_STATE_HIDDEN)
 		*notes++ = "to get one under KVM, use -cpu host,pmu=on on a host whose KVM passes the LBR through";
 	if (records_reader(stack))
-		*notes++ = "ring 0 is being recorded, so these are the reader's own branches; 'pmudbg record -j any' catches the workload's";
+		*notes++ = "ring 0 is being recorded, so reading the stack would shift it, and no entries are given; 'pmudbg record -j any' catches the workload's";
 	else if (stack->state != PMUDBG_LBR_STATE_RECORDING && stack->nr_entries)
 		*notes++ = "these entries are stale: they are from before it stopped";
 	if (hidden)
@@ -51,11 +50,21 @@ static void find_notes(const struct lbr_stack *stack, const char *notes[MAX_NOTE
 	*notes = NULL;
 }
 
-static struct place find_place(struct spaces *spaces, const struct lbr_stack *stack, u64 address)
+/* Returns the stack with the places of its branches, which last until the next one. */
+static struct sample feed(struct pipeline *p, const struct lbr_stack *stack)
 {
-	if (stack->pid && !spaces_has_process(spaces, stack->pid))
-		spaces_read_proc(spaces, stack->pid);
-	return spaces_find(spaces, stack->pid, address);
+	struct sample sample = {
+		.pid = (int)stack->pid,
+		.branches = stack->entries,
+		.count = min(stack->nr_entries, (size_t)MAX_STACK_DEPTH),
+	};
+
+	if (!sample.count)
+		return sample;
+	if (sample.pid && !tracker_has_process(&p->tracker, sample.pid))
+		live_read_process(p, sample.pid);
+	pipeline_sample(p, &sample);
+	return p->held[0];
 }
 
 static void print_heading(const struct lbr_stack *stack, const struct cpulist *cpus)
@@ -75,28 +84,52 @@ static void print_heading(const struct lbr_stack *stack, const struct cpulist *c
 	free(list);
 }
 
-static void print_stack(struct spaces *spaces, const struct lbr_stack *stack,
-			const struct cpulist *cpus, bool filtered)
+static void add_stack(struct json *json, const struct lbr_stack *stack, const char **notes,
+		      const struct sample *sample)
 {
+	json_open_object(json, NULL);
+	json_add_int(json, "cpu", stack->cpu.cpu);
+	json_add_text(json, "state", pmudbg_lbr_state_name(stack->state));
+	json_add_int(json, "depth", stack->cpu.pmu.lbr_depth);
+	json_take_text(json, "hardware_filter", cpu_lbr_filter(&stack->cpu));
+	json_add_bool(json, "records_reader", records_reader(stack));
+	json_open_array(json, "notes");
+	while (*notes)
+		json_add_text(json, NULL, *notes++);
+	json_close(json);
+	json_open_array(json, "registers");
+	array_for_each(reg, stack->cpu.regs, stack->cpu.nr_regs)
+		json_add_register(json, NULL, &stack->cpu.pmu, reg);
+	json_close(json);
+	json_add_stack(json, "entries", sample);
+	json_close(json);
+}
+
+/* As text, or as an element of @json if that is set. The text is of all these @cpus. */
+static void show_stack(struct pipeline *p, struct json *json, const struct lbr_stack *stack,
+		       const struct cpulist *cpus)
+{
+	struct sample sample = feed(p, stack);
 	const char *notes[MAX_NOTES + 1];
 
-	print_heading(stack, cpus);
-	for (size_t i = 0; i < stack->cpu.nr_regs; i++)
-		if (stack->cpu.regs[i].faulted)
-			view_register(&stack->cpu.pmu, &stack->cpu.regs[i], 2);
 	find_notes(stack, notes);
+	if (json) {
+		add_stack(json, stack, notes, &sample);
+		return;
+	}
+
+	print_heading(stack, cpus);
+	array_for_each(reg, stack->cpu.regs, stack->cpu.nr_regs)
+		if (reg->faulted)
+			view_register(&stack->cpu.pmu, reg, 2);
 	for (const char **note = notes; *note; note++)
 		printf("  note: %s\n", *note);
-
-	for (size_t i = 0; i < stack->nr_entries; i++) {
-		const struct pmudbg_branch *branch = &stack->entries[i];
-
+	for (size_t i = 0; i < sample.count; i++) {
 		fputs("  ", stdout);
-		branch_print(branch, find_place(spaces, stack, branch->from),
-			     find_place(spaces, stack, branch->to), stdout);
+		branch_print(&sample.branches[i], &sample.ends[i], stdout);
 	}
-	if (!stack->nr_entries && stack->state >= PMUDBG_LBR_STATE_OFF)
-		puts(filtered ? "  no entry passes the filter" : "  no entries");
+	if (!sample.count && stack->state >= PMUDBG_LBR_STATE_OFF && !records_reader(stack))
+		puts(p->filter == PMUDBG_FILTER_ALL ? "  no entries" : "  no entry passes the filter");
 }
 
 static bool has_nothing_to_show(const struct lbr_stack *stack)
@@ -113,74 +146,43 @@ static bool fold_together(const struct lbr_stack *a, const struct lbr_stack *b)
 	       a->cpu.pmu.lbr_depth == b->cpu.pmu.lbr_depth;
 }
 
-static void print_text(struct spaces *spaces, const struct lbr_stacks *all, u64 filter)
+void print_stacks(const struct lbr_stacks *all, u64 filter, bool as_json)
 {
-	const struct lbr_stack *end = all->stacks + all->count;
-
-	for (const struct lbr_stack *stack = all->stacks, *next; stack < end; stack = next) {
-		struct cpulist cpus = {};
-
-		cpulist_add(&cpus, stack->cpu.cpu);
-		for (next = stack + 1; next < end && fold_together(stack, next); next++)
-			cpulist_add(&cpus, next->cpu.cpu);
-		print_stack(spaces, stack, &cpus, filter != PMUDBG_FILTER_ALL);
-	}
-}
-
-static void add_stack(struct json *json, struct spaces *spaces, const struct lbr_stack *stack)
-{
-	const char *notes[MAX_NOTES + 1];
-
-	json_open_object(json, NULL);
-	json_add_int(json, "cpu", stack->cpu.cpu);
-	json_add_text(json, "state", pmudbg_lbr_state_name(stack->state));
-	json_add_int(json, "depth", stack->cpu.pmu.lbr_depth);
-	json_take_text(json, "hardware_filter", cpu_lbr_filter(&stack->cpu));
-	json_add_bool(json, "records_reader", records_reader(stack));
-
-	json_open_array(json, "notes");
-	find_notes(stack, notes);
-	for (const char **note = notes; *note; note++)
-		json_add_text(json, NULL, *note);
-	json_close(json);
-
-	json_open_array(json, "registers");
-	for (size_t i = 0; i < stack->cpu.nr_regs; i++)
-		json_add_register(json, NULL, &stack->cpu.pmu, &stack->cpu.regs[i]);
-	json_close(json);
-
-	json_open_array(json, "entries");
-	array_for_each(b, stack->entries, stack->nr_entries) {
-		json_open_object(json, NULL);
-		json_add_branch(json, b, find_place(spaces, stack, b->from),
-				find_place(spaces, stack, b->to));
-		json_close(json);
-	}
-	json_close(json);
-	json_close(json);
-}
-
-static void print_json(struct spaces *spaces, const struct lbr_stacks *all, u64 filter)
-{
+	struct pipeline *p = pipeline_new(&output_summary, stdout, filter, true);
 	char words[PMUDBG_FILTER_TEXT_MAX];
 	struct json json;
 
-	json_begin(&json, stdout, JSON_PRETTY);
-	json_add_text(&json, "filter", pmudbg_filter_format(filter, words));
-	json_open_array(&json, "cpus");
-	for (size_t i = 0; i < all->count; i++)
-		add_stack(&json, spaces, &all->stacks[i]);
-	json_close(&json);
-	json_end(&json);
+	if (as_json) {
+		json_begin(&json, stdout, JSON_PRETTY);
+		json_add_text(&json, "filter", pmudbg_filter_format(filter, words));
+		json_open_array(&json, "cpus");
+	}
+	for (size_t next = 0; next < all->count;) {
+		const struct lbr_stack *stack = &all->stacks[next];
+		struct cpulist cpus = {};
+
+		do
+			cpulist_add(&cpus, all->stacks[next++].cpu.cpu);
+		while (!as_json && next < all->count && fold_together(stack, &all->stacks[next]));
+		show_stack(p, as_json ? &json : NULL, stack, &cpus);
+	}
+	if (as_json) {
+		json_close(&json);
+		json_end(&json);
+	}
+	pipeline_report_files(p);
+	pipeline_free(p);
 }
 
-void print_stacks(const struct lbr_stacks *all, u64 filter, bool json)
+void summarize_stacks(const struct lbr_stacks *all, u64 filter, bool json)
 {
-	struct spaces spaces = {};
+	struct pipeline *p = pipeline_new(&output_summary, stdout, filter, true);
 
-	if (json)
-		print_json(&spaces, all, filter);
-	else
-		print_text(&spaces, all, filter);
-	spaces_free(&spaces);
+	array_for_each(stack, all->stacks, all->count)
+		feed(p, stack);
+	pipeline_print_summary(p, 0, json, stdout);
+	if (!p->records)
+		notice("no CPU has an entry to count; 'pmudbg lbr' shows the state of each LBR");
+	pipeline_report_files(p);
+	pipeline_free(p);
 }

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <limits.h>
+#include <unistd.h>
 
-#include "branches/branch-io.h"
 #include "core/prose.h"
+#include "pipeline/branch-io.h"
 #include "record/options.h"
 
 #define DEFAULT_FREQUENCY	4000
+#define USE_PERF		"run 'perf record %s -j any,u -- COMMAND', then 'pmudbg classify --summary perf.data'"
 #define DEFAULT_TOP		20
 #define RATE_SYSCTL		"/proc/sys/kernel/perf_event_max_sample_rate"
 
@@ -15,6 +17,9 @@ enum {
 	OPT_THUNKS,
 	OPT_BRSTACK,
 	OPT_TOP,
+	OPT_PERF_DATA,
+	OPT_SUMMARY,
+	OPT_NO_DEMANGLE,
 };
 
 const struct cli_option record_cli_options[] = {
@@ -33,6 +38,11 @@ const struct cli_option record_cli_options[] = {
 	{ 'o', "output", "FILE", "write to FILE" },
 	{ OPT_TOP, "top", "N", "lines in the summary, 0 for all; the default is 20" },
 	{ OPT_BRSTACK, "brstack", NULL, "print samples as 'perf script -F ip,brstack' does" },
+	{ OPT_PERF_DATA, "perf-data", NULL, "write samples for perf's tools; FILE is perf.data by default" },
+	{ OPT_SUMMARY, "summary", NULL, "with --json, print the summary without the samples" },
+	{ OPT_NO_DEMANGLE, "no-demangle", NULL, "leave C++ and Rust names mangled" },
+	{ 'g', "call-graph", NULL, "says how to record call graphs, which is perf's job" },
+	{ 'G', "cgroup", "NAME", "says how to sample one cgroup" },
 	{}
 };
 
@@ -71,15 +81,28 @@ static int pids_option(struct record_options *options, const char *text)
 	return err ?: options->pid_count ? 0 : fail("-p names no process");
 }
 
-static u64 max_frequency(void)
+u64 read_max_sample_rate(void)
 {
 	char *text = read_first_line(RATE_SYSCTL);
 	u64 rate;
 
-	if (!text || !parse_u64(text, &rate) || rate > PMUDBG_MAX_FREQUENCY)
-		rate = PMUDBG_MAX_FREQUENCY;
+	if (!text || !parse_u64(text, &rate))
+		rate = 0;
 	free(text);
 	return rate;
+}
+
+static u64 max_frequency(const struct record_options *options)
+{
+	return min(options->max_rate ?: PMUDBG_MAX_FREQUENCY, (u64)PMUDBG_MAX_FREQUENCY);
+}
+
+static int set_format(struct record_options *options, enum record_format format)
+{
+	if (options->format != FORMAT_DEFAULT && options->format != format)
+		return fail("give only one of --brstack, --perf-data and --summary");
+	options->format = format;
+	return 0;
 }
 
 static int take_option(struct record_options *options, int key, const char *text)
@@ -95,13 +118,14 @@ static int take_option(struct record_options *options, int key, const char *text
 		return pids_option(options, text);
 	case 'e':
 		if (options->event.name)
-			return fail("a session samples one event; run a session for each");
+			return fail("a session samples one event; run a session for each, or for several at once " USE_PERF,
+				    "-e EVENT,EVENT");
 		options->event.name = text;
 		return 0;
 	case 'c':
 		return number_option(&options->period, "-c", text, 1, LLONG_MAX);
 	case 'F':
-		options->frequency = max_frequency();
+		options->frequency = max_frequency(options);
 		return strcmp(text, "max") ?
 		       number_option(&options->frequency, "-F", text, 1, PMUDBG_MAX_FREQUENCY) : 0;
 	case 'j':
@@ -119,29 +143,55 @@ static int take_option(struct record_options *options, int key, const char *text
 		return number_option(&options->buffer_pages, "-m", text, 1,
 				     PMUDBG_MAX_BUFFER_PAGES);
 	case 'o':
-		options->output = strcmp(text, "-") ? text : NULL;
+		options->output = text;
 		return 0;
 	case OPT_TOP:
 		return number_option(&options->top, "--top", text, 0, INT_MAX);
 	case OPT_BRSTACK:
-		options->format = FORMAT_BRSTACK;
+		return set_format(options, FORMAT_BRSTACK);
+	case OPT_PERF_DATA:
+		return set_format(options, FORMAT_PERF_DATA);
+	case OPT_SUMMARY:
+		return set_format(options, FORMAT_SUMMARY);
+	case OPT_NO_DEMANGLE:
+		symbols_stay_mangled = true;
 		return 0;
+	case 'g':
+		return fail("call graphs are perf's job: " USE_PERF, "-g");
+	case 'G':
+		return fail("to sample one cgroup, use -a --filter 'cgroup under /%s'",
+			    text + strspn(text, "/"));
 	default:
 		return -1;
 	}
 }
 
-static int check_combination(const struct record_options *options, bool json)
+static int check_combination(const struct record_options *options)
 {
 	if (options->pid_count && options_cpu_wide(options))
 		return fail("-p cannot go with -a or -C; to sample a process on some CPUs, add --filter 'cpu == N'");
 	if (options->period && options->frequency)
 		return fail("give -c or -F, not both");
-	if (options->format == FORMAT_BRSTACK && json)
+	if (options->format == FORMAT_BRSTACK && options->json)
 		return fail("give --brstack or --json, not both");
 	if (options->thunks && !options->branch_filter)
 		return fail("--thunks needs branches to fold; add -j, as in -j ind_call");
 	return options->some_cpus ? cpulist_require_online(&options->cpus) : 0;
+}
+
+static int settle_output(struct record_options *options)
+{
+	if (options->format == FORMAT_DEFAULT)
+		options->format = options->json ? FORMAT_JSON : FORMAT_SUMMARY;
+	if (!options->output && options->format == FORMAT_PERF_DATA)
+		options->output = "perf.data";
+	if (options->output && !strcmp(options->output, "-"))
+		options->output = NULL;
+	if (options->format != FORMAT_PERF_DATA || options->output)
+		return 0;
+	if (options->json)
+		return fail("perf.data and JSON cannot share the standard output; give -o FILE");
+	return isatty(STDOUT_FILENO) ? fail("perf.data is no text for a terminal; give -o FILE") : 0;
 }
 
 /* The kernel lowers its limit by itself, so a command that worked must go on working. */
@@ -149,7 +199,7 @@ static void settle_frequency(struct record_options *options)
 {
 	u64 wanted = options->frequency ?: DEFAULT_FREQUENCY;
 
-	options->frequency = min(wanted, max_frequency());
+	options->frequency = min(wanted, max_frequency(options));
 	if (options->frequency < wanted)
 		notice("sampling at %llu Hz, not %llu, because of kernel.perf_event_max_sample_rate",
 		       options->frequency, wanted);
@@ -159,15 +209,14 @@ int options_parse(struct record_options *options, struct cli *cli)
 {
 	int key;
 
-	*options = (struct record_options){ .top = DEFAULT_TOP };
+	*options = (struct record_options){ .top = DEFAULT_TOP, .max_rate = read_max_sample_rate() };
 	while ((key = cli_next(cli)) != CLI_END)
 		if (take_option(options, key, cli->argument))
 			return -1;
-	if (check_combination(options, cli->json))
+	options->json = cli->json;
+	if (check_combination(options) || settle_output(options))
 		return -1;
 
-	if (cli->json)
-		options->format = FORMAT_JSON;
 	if (cli->argc)
 		options->command = cli->argv;
 	else if (!options->pid_count)

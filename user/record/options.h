@@ -9,9 +9,11 @@
 #include "record/filter.h"
 
 enum record_format {
+	FORMAT_DEFAULT,		/* only while the options are parsed */
 	FORMAT_SUMMARY,
 	FORMAT_JSON,
 	FORMAT_BRSTACK,
+	FORMAT_PERF_DATA,
 };
 
 struct record_options {
@@ -31,8 +33,10 @@ struct record_options {
 	u64 buffer_pages;	/* 0 for the module's default */
 
 	enum record_format format;
+	bool json;		/* the summary is JSON */
 	const char *output;	/* NULL for stdout */
 	u64 top;
+	u64 max_rate;		/* the sysctl, before the session */
 };
 
 extern const struct cli_option record_cli_options[];
@@ -41,6 +45,9 @@ static inline bool options_cpu_wide(const struct record_options *options)
 {
 	return options->all_cpus || options->some_cpus;
 }
+
+/* kernel.perf_event_max_sample_rate; 0 if it cannot be read. */
+u64 read_max_sample_rate(void);
 
 /* Reports its own failure. Call options_free() whatever happened. */
 int options_parse(struct record_options *options, struct cli *cli);

@@ -1,53 +1,90 @@
 // SPDX-License-Identifier: GPL-2.0
 /* pmudbg record: runs one session, from its start to its summary. */
 #include <poll.h>
+#include <stdio_ext.h>
 #include <unistd.h>
 
 #include "commands.h"
+#include "core/outfile.h"
 #include "core/signals.h"
 #include "core/workload.h"
+#include "perf/writer.h"
 #include "record/cgroup.h"
-#include "record/output.h"
 #include "record/report.h"
+#include "record/sideband.h"
 
 #define BATCH_SIZE	(128 << 10)
-/* The longest that a sample waits, when there are too few to wake the tool. */
-#define ROUND_MS	250
+/*
+ * How long a sample waits when there are too few to wake the tool. After an mmap the wait is
+ * short, so that the new file is opened before it can be replaced, and then it doubles.
+ */
+#define SHORTEST_WAIT_MS	10
+#define LONGEST_WAIT_MS		250
 
 struct recording {
 	struct record_options options;
+	char **argv;
 	struct workload workload;
 	struct module module;
-	struct tracker tracker;
-	struct output output;
+	struct sideband sideband;
+	struct pipeline *pipeline;
+	struct outfile out;
 	int session;
+	int wait_ms;
 	struct session_status status;
+	u64 outsiders;		/* user samples from outside this pid namespace */
 	u64 batch[BATCH_SIZE / sizeof(u64)];
 };
+
+static int take_samples(struct recording *r, char *next, const char *end)
+{
+	bool is_text = r->options.format == FORMAT_JSON || r->options.format == FORMAT_BRSTACK;
+	struct sample sample = {};
+
+	while (next < end) {
+		size_t size = session_parse_sample(next, end - next, &sample);
+
+		if (!size)
+			return fail("a sample is malformed; load the pmudbg.ko that was built with this tool");
+		next += size;
+		if (order_is_due(&r->sideband.order, sample.time))
+			sideband_advance(&r->sideband, sample.time);
+		if (r->sideband.incomplete)
+			sideband_fill_in(&r->sideband, &sample);
+		r->outsiders += !sample.pid && (s64)sample.ip > 0;
+		pipeline_sample(r->pipeline, &sample);
+		/* Only whole lines go out, since the command may write to the same place. */
+		if (is_text && __fpending(r->out.file) > BATCH_SIZE && outfile_flush(&r->out))
+			return -1;
+	}
+	return 0;
+}
 
 /* Returns how many bytes of samples there were, or -1. */
 static ssize_t read_batch(struct recording *r)
 {
 	ssize_t size = read(r->session, r->batch, sizeof(r->batch));
-	u64 gathered_before = r->tracker.gathered;
-	const struct pmudbg_sample *sample;
+	u64 gathered_before = r->sideband.order.newest;
 
 	if (size < 0 && errno != EAGAIN)
 		return fail("cannot read samples: %s", strerror(errno));
 	size = max(size, (ssize_t)0);
 
-	tracker_gather(&r->tracker);
-	for (ssize_t done = 0; done < size; done += sample->size) {
-		sample = session_parse_sample((const char *)r->batch + done, size - done);
-		if (!sample)
-			return fail("a sample is malformed; load the pmudbg.ko that was built with this tool");
-		tracker_advance(&r->tracker, sample->time);
-		output_sample(&r->output, sample);
-	}
+	r->wait_ms = sideband_gather(&r->sideband) ? SHORTEST_WAIT_MS :
+						     min(2 * r->wait_ms, LONGEST_WAIT_MS);
+	if (take_samples(r, (char *)r->batch, (char *)r->batch + size))
+		return -1;
 	/* A read with room to spare has left no sample from before it. */
 	if (size <= BATCH_SIZE - PMUDBG_MAX_SAMPLE_SIZE)
-		tracker_advance(&r->tracker, gathered_before);
-	return output_flush(&r->output) ?: size;
+		sideband_advance(&r->sideband, gathered_before);
+
+	if (r->pipeline->writer) {
+		perf_write_lost(r->pipeline->writer, r->status.lost);
+		perf_write_round(r->pipeline->writer);
+	}
+	if (size && r->options.format != FORMAT_SUMMARY && outfile_commit(&r->out))
+		return -1;
+	return outfile_flush(&r->out) ? -1 : size;
 }
 
 static int read_status(struct recording *r, u8 command)
@@ -57,7 +94,7 @@ static int read_status(struct recording *r, u8 command)
 	if (session_status(&r->module, r->session, command, &r->status))
 		return -1;
 	if (r->status.hotplugs != hotplugs)
-		tracker_cpus_changed(&r->tracker);
+		sideband_reopen(&r->sideband);
 	return 0;
 }
 
@@ -67,26 +104,29 @@ static int wait_for_samples(struct recording *r)
 	enum { SESSION, SIDEBAND, WORKLOAD, OUTPUT };
 	struct pollfd fds[] = {
 		[SESSION] = { .fd = r->session, .events = POLLIN },
-		[SIDEBAND] = { .fd = r->tracker.sideband.epoll, .events = POLLIN },
+		[SIDEBAND] = { .fd = r->sideband.epoll, .events = POLLIN },
 		[WORKLOAD] = { .fd = workload_fd(&r->workload), .events = POLLIN },
 		/* A summary writes nothing until the end, so its reader's going would not show. */
-		[OUTPUT] = { .fd = fileno(r->output.file) },
+		[OUTPUT] = { .fd = fileno(r->out.file) },
 	};
 
-	if (!signals_want_end() && poll(fds, ARRAY_SIZE(fds), ROUND_MS) < 0 && errno != EINTR)
+	/* A busy machine must not wake the tool for every mmap. */
+	if (r->wait_ms == SHORTEST_WAIT_MS)
+		fds[SIDEBAND].fd = -1;
+	if (!signals_want_end() && poll(fds, ARRAY_SIZE(fds), r->wait_ms) < 0 && errno != EINTR)
 		return fail("cannot wait for samples: %s", strerror(errno));
 	if (fds[OUTPUT].revents)
-		return output_failed(&r->output, EPIPE);
+		return outfile_fail(&r->out, EPIPE);
 	return !signals_want_end() && !(fds[WORKLOAD].revents && workload_exited(&r->workload));
 }
 
 static int follow(struct recording *r)
 {
-	bool streams_to_terminal = r->options.format != FORMAT_SUMMARY &&
-				   isatty(fileno(r->output.file));
+	bool streams_to_terminal = r->options.format != FORMAT_SUMMARY && isatty(fileno(r->out.file));
 	bool live = isatty(STDERR_FILENO) && !streams_to_terminal;
-	int more;
+	ssize_t more;
 
+	r->wait_ms = SHORTEST_WAIT_MS;
 	while ((more = wait_for_samples(r)) > 0) {
 		if (read_status(r, PMUDBG_CMD_RECORD_GET) || read_batch(r) < 0)
 			return -1;
@@ -95,52 +135,93 @@ static int follow(struct recording *r)
 	}
 	if (live)
 		report_progress(NULL);
-	return more;
-}
-
-static int stop_and_drain(struct recording *r)
-{
-	ssize_t size;
-
-	if (read_status(r, PMUDBG_CMD_RECORD_STOP))
+	if (more < 0 || read_status(r, PMUDBG_CMD_RECORD_STOP))
 		return -1;
+
 	do
-		size = read_batch(r);
-	while (size > 0);
-	return (int)size;
+		more = read_batch(r);
+	while (more > 0);
+	return (int)more;
 }
 
-/* The output is opened last, so that a session that is refused overwrites nothing. */
+/* This comes before the session, since by its first sample's turn a process may be gone. */
+static void describe_targets(struct recording *r)
+{
+	const struct record_options *options = &r->options;
+
+	if (options_cpu_wide(options))
+		live_read_processes(r->pipeline);
+	else if (!options->pid_count)
+		tracker_add_process(&r->pipeline->tracker, r->workload.child);
+	for (size_t i = 0; i < options->pid_count; i++)
+		live_read_process(r->pipeline, options->pids[i]);
+}
+
+static int conclude(struct recording *r)
+{
+	const struct record_options *options = &r->options;
+	bool is_perf_data = options->format == FORMAT_PERF_DATA;
+
+	if (is_perf_data)
+		r->pipeline->out = stdout;
+	if (options->json || options->format == FORMAT_SUMMARY)
+		report_summary(options, &r->status, r->pipeline);
+	if (is_perf_data && !r->status.kept && r->out.target >= 0)
+		notice("there are no samples, so %s is left as it was", options->output);
+	else if (outfile_commit(&r->out) || outfile_flush(&r->out))
+		return -1;
+
+	if (options->output || options->format == FORMAT_BRSTACK || is_perf_data)
+		report_counts(options, &r->status, stderr);
+	report_troubles(options, &r->status);
+	pipeline_report_files(r->pipeline);
+	if (r->outsiders)
+		notice("%llu samples are of processes outside this pid namespace, and have no symbols",
+		       r->outsiders);
+	if (is_perf_data && options->branch_filter)
+		warn_of_broken_ranges(r->pipeline->filter, options->thunks);
+	return 0;
+}
+
 static int run_session(struct recording *r)
 {
-	int err;
+	struct record_options *options = &r->options;
+	struct pipeline *p = r->pipeline;
+	int err = -1;
 
-	r->session = session_start(&r->module, &r->options, r->workload.child);
-	if (r->session < 0)
-		return -1;
+	if (options->format == FORMAT_PERF_DATA) {
+		struct perf_event_attr attr = session_attr(options);
 
-	err = output_open(&r->output, &r->options, &r->tracker);
-	if (!err) {
-		err = workload_start(&r->workload) ?: follow(r) ?: stop_and_drain(r);
-		err = output_close(&r->output, err ? NULL : &r->status);
+		p->writer = perf_writer_new(p->out, r->out.seekable, &attr, options->event.name,
+					    r->argv);
+		live_read_kernel(p);
 	}
-	close(r->session);
-	return err;
-}
+	describe_targets(r);
 
-static void track_targets(struct recording *r)
-{
-	if (options_cpu_wide(&r->options))
-		tracker_add_everyone(&r->tracker);
-	else if (!r->options.pid_count)
-		tracker_add(&r->tracker, r->workload.child);
-	for (size_t i = 0; i < r->options.pid_count; i++)
-		tracker_add(&r->tracker, r->options.pids[i]);
+	r->workload.stdout_taken = !options->output &&
+				   (options->format != FORMAT_SUMMARY || options->json);
+	r->session = session_start(&r->module, options, r->workload.child);
+	if (r->session >= 0) {
+		if (!workload_start(&r->workload))
+			err = follow(r);
+		close(r->session);
+	}
+	if (p->writer)
+		perf_writer_end(p->writer);
+	return err ? -1 : conclude(r);
 }
 
 static int record(struct recording *r)
 {
-	int err;
+	static const struct output *const outputs[] = {
+		[FORMAT_SUMMARY] = &output_summary,
+		[FORMAT_JSON] = &output_samples_json,
+		[FORMAT_BRSTACK] = &output_brstack,
+		[FORMAT_PERF_DATA] = &output_perf_data,
+	};
+	const struct record_options *options = &r->options;
+	u64 filter = options->branch_filter ? pmudbg_filter_complete(options->branch_filter) : 0;
+	int err = -1;
 
 	signals_catch();
 	if (module_open(&r->module))
@@ -148,32 +229,35 @@ static int record(struct recording *r)
 	if (cgroups_resolve(&r->options.filter, &r->module))
 		return -1;
 
-	tracker_open(&r->tracker);
-	track_targets(r);
-	err = run_session(r);
-	tracker_close(&r->tracker);
-	return err;
+	if (!outfile_open(&r->out, options->output)) {
+		r->pipeline = pipeline_new(outputs[options->format], r->out.file, filter, true);
+		sideband_open(&r->sideband, r->pipeline, options_cpu_wide(options));
+		err = run_session(r);
+		sideband_close(&r->sideband);
+		pipeline_free(r->pipeline);
+	}
+	return outfile_close(&r->out) ? -1 : err;
 }
 
 static int run(struct cli *cli)
 {
 	struct recording *r = xcalloc(1, sizeof(*r));
-	int err;
+	const struct record_options *options = &r->options;
+	int status = STATUS_FAILED;
 
 	/* Whole lines, since the command and the next in a pipeline write there too. */
 	setlinebuf(stderr);
-	err = options_parse(&r->options, cli);
-	if (!err)
-		err = workload_prepare(&r->workload, r->options.command, r->options.pids,
-				       r->options.pid_count);
-	if (!err)
-		err = record(r);
+	r->argv = cli->argv;
+	if (!options_parse(&r->options, cli) &&
+	    !workload_prepare(&r->workload, options->command, options->pids, options->pid_count) &&
+	    !record(r))
+		status = STATUS_OK;
 
 	module_close(&r->module);
 	workload_end(&r->workload);
 	options_free(&r->options);
 	free(r);
-	return err ? STATUS_FAILED : STATUS_OK;
+	return status;
 }
 
 const struct command record_command = {

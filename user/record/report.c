@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "core/json.h"
 #include "core/term.h"
 #include "record/report.h"
 
@@ -7,7 +6,7 @@
 /* Below this share of the time, the event is said to have been multiplexed. */
 #define FULL_TIME	0.99
 
-static void print_books(const struct session_status *status, FILE *out)
+static void print_totals(const struct session_status *status, FILE *out)
 {
 	fprintf(out, "%llu samples seen: %llu kept, %llu filtered, %llu lost", status->seen,
 		status->kept, status->filtered, status->lost);
@@ -18,7 +17,7 @@ void report_counts(const struct record_options *options, const struct session_st
 {
 	put_printable(options->event.name, out);
 	fputs(": ", out);
-	print_books(status, out);
+	print_totals(status, out);
 	fputc('\n', out);
 
 	for (unsigned int i = 0; i < options->filter.program.clause_count; i++) {
@@ -35,16 +34,13 @@ void report_progress(const struct session_status *status)
 {
 	fputs(ERASE_LINE, stderr);
 	if (status)
-		print_books(status, stderr);
+		print_totals(status, stderr);
 	fflush(stderr);
 }
 
-void report_json(const struct record_options *options, const struct session_status *status,
-		 FILE *out)
+static void add_counts(struct json *json, const struct record_options *options,
+		       const struct session_status *status)
 {
-	struct json line, *json = &line;
-
-	json_begin(json, out, JSON_LINE);
 	json_add_text(json, "record", "summary");
 	json_add_text(json, "event", options->event.name);
 	json_add_int(json, "seen", (s64)status->seen);
@@ -68,7 +64,33 @@ void report_json(const struct record_options *options, const struct session_stat
 	json_add_cpus(json, "cpus_offlined", &status->left);
 	json_add_cpus(json, "cpus_joined", &status->joined);
 	json_add_cpus(json, "cpus_failed", &status->failed);
-	json_end(json);
+}
+
+void report_summary(const struct record_options *options, const struct session_status *status,
+		    const struct pipeline *pipeline)
+{
+	struct summary_view view = { .out = pipeline->out, .top = options->top };
+	struct json json;
+
+	if (options->json) {
+		view.json = &json;
+		json_begin(&json, view.out, JSON_LINE);
+		add_counts(&json, options, status);
+	} else {
+		report_counts(options, status, view.out);
+		if (status->kept)
+			fputc('\n', view.out);
+		if (status->kept && !pipeline->summary.total)
+			fputs("No sample holds a branch that -j selects.\n", view.out);
+	}
+
+	/* Samples that went into a perf.data were not placed. */
+	if (!pipeline->output->needs_no_places && options->branch_filter)
+		summary_show_sites(&pipeline->summary, &view);
+	else if (!pipeline->output->needs_no_places)
+		summary_show_symbols(&pipeline->summary, &view);
+	if (options->json)
+		json_end(&json);
 }
 
 static void notice_cpus(const struct cpulist *cpus, const char *what)
@@ -80,10 +102,17 @@ static void notice_cpus(const struct cpulist *cpus, const char *what)
 	free(name);
 }
 
-void report_troubles(const struct session_status *status)
+void report_troubles(const struct record_options *options, const struct session_status *status)
 {
 	double running = (double)status->time_running, enabled = (double)status->time_enabled;
+	u64 rate = read_max_sample_rate();
 
+	if (options->branch_filter && status->kept && status->counts_branches && !status->branches)
+		notice("warning: the kernel gave no branch record with any of %llu samples; if -j any gives none either, 'pmudbg doctor --active' tells whether the LBR works",
+		       status->kept);
+	if (rate && rate < options->max_rate)
+		notice("kernel.perf_event_max_sample_rate fell from %llu to %llu during the session, for all users: the kernel lowers it when sampling interrupts take too long. To put it back, run 'sysctl kernel.perf_event_max_sample_rate=%llu'",
+		       options->max_rate, rate, options->max_rate);
 	if (status->lost)
 		notice("%llu samples were lost to a full buffer; raise -m, sample less often, or read faster",
 		       status->lost);

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <time.h>
+
+#include "lib/branch-filter.h"
 #include "module/attrs.h"
 #include "record/session.h"
 
@@ -53,8 +56,9 @@ static u32 put_target(struct nlmsghdr *request, const struct record_options *opt
 }
 
 static void put_start(struct nlmsghdr *request, const struct record_options *options,
-		      const struct event *event, int command_pid)
+		      int command_pid)
 {
+	const struct event *event = &options->event;
 	u32 flags = put_target(request, options, command_pid) | event->flags;
 
 	put_event(request, event);
@@ -71,27 +75,68 @@ static void put_start(struct nlmsghdr *request, const struct record_options *opt
 		mnl_attr_put_u32(request, PMUDBG_A_BUFFER_PAGES, options->buffer_pages);
 }
 
-int session_start(struct module *module, const struct record_options *options, int command_pid)
+int session_start(struct module *module, struct record_options *options, int command_pid)
 {
-	struct event event = options->event;
 	int fd = -1, err;
 
 	do {
-		put_start(module_request(module, PMUDBG_CMD_RECORD_START, 0), options, &event,
-			  command_pid);
+		put_start(module_request(module, PMUDBG_CMD_RECORD_START, 0), options, command_pid);
 		err = module_talk(module, session_take_fd, &fd);
-	} while (err && event_relax(&event, err));
+	} while (err && event_relax(&options->event, err));
 
-	return err ? fail("cannot sample %s: %s", event.name, module->problem) : fd;
+	return err ? fail("cannot sample %s: %s", options->event.name, module->problem) : fd;
 }
 
-const struct pmudbg_sample *session_parse_sample(const void *bytes, size_t size)
+size_t session_parse_sample(void *bytes, size_t size, struct sample *sample)
 {
-	const struct pmudbg_sample *sample = bytes;
+	struct pmudbg_sample *in = bytes;
 
-	if (size < sizeof(*sample) || sample->size > size || sample->size % sizeof(u64) ||
-	    sample->size < sizeof(*sample) + sample->branch_count * sizeof(struct pmudbg_branch) ||
-	    sample->comm[sizeof(sample->comm) - 1])
-		return NULL;
-	return sample;
+	if (size < sizeof(*in) || in->size > size || in->size % sizeof(u64) ||
+	    in->size < sizeof(*in) + in->branch_count * sizeof(*sample->branches) ||
+	    in->comm[sizeof(in->comm) - 1])
+		return 0;
+	sample->time = in->time;
+	sample->period = in->period;
+	sample->ip = in->ip;
+	sample->addr = in->addr;
+	sample->pid = (int)in->pid;
+	sample->tid = (int)in->tid;
+	sample->cpu = (int)in->cpu;
+	sample->flags = in->flags;
+	sample->comm = in->comm;
+	sample->count = in->branch_count;
+	sample->branches = (struct pmudbg_branch *)((char *)in + in->size) - in->branch_count;
+	return in->size;
+}
+
+struct perf_event_attr session_attr(const struct record_options *options)
+{
+	const struct event *event = &options->event;
+	struct perf_event_attr attr = {
+		.type = event->encodings->type,
+		.config = event->encodings->config,
+		.config1 = event->encodings->config1,
+		.config2 = event->encodings->config2,
+		.sample_period = options->period ?: options->frequency,
+		.freq = !options->period,
+		.precise_ip = event->precise,
+		.exclude_user = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_USER),
+		.exclude_kernel = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_KERNEL),
+		.exclude_hv = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_HV),
+		.exclude_idle = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_IDLE),
+		.exclude_host = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_HOST),
+		.exclude_guest = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_GUEST),
+		.pinned = !!(event->flags & PMUDBG_RECORD_F_PINNED),
+		.use_clockid = 1,
+		.clockid = CLOCK_MONOTONIC,
+	};
+
+	/* The samples of all core types are one event's, so it names no PMU. */
+	if (event->count > 1 && (attr.type == PERF_TYPE_HARDWARE || attr.type == PERF_TYPE_HW_CACHE))
+		attr.config &= PERF_HW_EVENT_MASK;
+	if (options->branch_filter)
+		attr.branch_sample_type = pmudbg_filter_complete(options->branch_filter);
+	if (event_filter_terms(event) & PMUDBG_TERM_BIT(ADDR))
+		attr.sample_type = PERF_SAMPLE_ADDR;
+	return attr;
 }

@@ -4,21 +4,19 @@
 #define PMUDBG_RECORD_SESSION_H
 
 #include "module/session.h"
+#include "perf/sample.h"
 #include "record/options.h"
 
 /*
  * Returns the session's descriptor, or -1 after a message. @command_pid is that
  * of a child which has yet to exec @options->command.
  */
-int session_start(struct module *module, const struct record_options *options, int command_pid);
+int session_start(struct module *module, struct record_options *options, int command_pid);
 
-/* The sample at the start of @size bytes that a session gave, or NULL if it is malformed. */
-const struct pmudbg_sample *session_parse_sample(const void *bytes, size_t size);
+/* The event that was started, as perf would describe it. */
+struct perf_event_attr session_attr(const struct record_options *options);
 
-static inline const struct pmudbg_branch *sample_branches(const struct pmudbg_sample *sample)
-{
-	return (const struct pmudbg_branch *)((const char *)sample + sample->size) -
-	       sample->branch_count;
-}
+/* Takes the sample at the start of @size bytes that a session gave. Returns its size, or 0. */
+size_t session_parse_sample(void *bytes, size_t size, struct sample *sample);
 
 #endif /* PMUDBG_RECORD_SESSION_H */

@@ -1,212 +1,177 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <limits.h>
 #include <sys/epoll.h>
-#include <sys/mman.h>
 #include <time.h>
 
+#include "perf/records.h"
+#include "perf/ring.h"
 #include "record/sideband.h"
 #include "system/sysfs.h"
 
-#define PAGE_BYTES	4096UL
-#define DATA_BYTES	(64 * PAGE_BYTES)
+#define RING_PAGES	64
+/* For each batch of samples. An address that is in no map must not cost a read every time. */
+#define MAX_REREADS	16
 
-struct ring {
+struct sideband_ring {
 	int fd;
-	struct perf_event_mmap_page *page;	/* the data follows it */
+	struct perf_event_mmap_page *page;
 };
 
-/* The records that were asked for. Each ends with its time. */
-union record {
-	struct perf_event_header header;
-	struct {
-		struct perf_event_header header;
-		int pid, tid;
-		u64 start, length, offset;
-		char path[PATH_MAX + 2 * sizeof(u64)];
-	} mmap;
-	struct {
-		struct perf_event_header header;
-		int pid, tid;
-	} comm;
-	struct {
-		struct perf_event_header header;
-		int pid, parent, tid;
-	} task;
-	struct {
-		struct perf_event_header header;
-		u64 id, count;
-	} lost;
+/*
+ * It does not ask for build ids: on Linux 6.1 that marks the records of every other perf
+ * as having one too.
+ */
+static const struct perf_event_attr dummy = {
+	.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY,
+	.mmap = 1, .mmap2 = 1, .comm = 1, .comm_exec = 1, .task = 1,
+	.sample_id_all = 1, .sample_type = PERF_SAMPLE_TIME,
+	.use_clockid = 1, .clockid = CLOCK_MONOTONIC,
+	.watermark = 1, .wakeup_watermark = 1,
 };
 
 static int open_ring(struct sideband *sideband, int cpu)
 {
-	static const struct perf_event_attr attr = {
-		.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY,
-		.mmap = 1, .comm = 1, .comm_exec = 1, .task = 1,
-		.sample_id_all = 1, .sample_type = PERF_SAMPLE_TIME,
-		.use_clockid = 1, .clockid = CLOCK_MONOTONIC,
-		.watermark = 1, .wakeup_watermark = DATA_BYTES / 4,
-	};
+	struct sideband_ring ring = { .fd = perf_open(&dummy, -1, cpu) };
 	struct epoll_event readable = { .events = EPOLLIN };
-	int fd = perf_open(&attr, -1, cpu);
-	void *page;
+	int err;
 
-	if (fd < 0)
-		return fd == -ENODEV ? 0 : fd;	/* that CPU has just gone offline */
-
-	page = mmap(NULL, PAGE_BYTES + DATA_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	if (page == MAP_FAILED) {
-		int err = -errno;
-
-		close(fd);
+	if (ring.fd < 0)
+		return ring.fd == -ENODEV ? 0 : ring.fd;	/* that CPU has just gone offline */
+	ring.page = perf_ring_map(ring.fd, RING_PAGES);
+	if (!ring.page) {
+		err = -errno;
+		close(ring.fd);
 		return err;
 	}
-	*array_push(sideband->rings, sideband->ring_count) = (struct ring){ fd, page };
-	return epoll_ctl(sideband->epoll, EPOLL_CTL_ADD, fd, &readable) ? -errno : 0;
+	*array_push(sideband->rings, sideband->ring_count) = ring;
+	return epoll_ctl(sideband->epoll, EPOLL_CTL_ADD, ring.fd, &readable) ? -errno : 0;
 }
 
-static int open_rings(struct sideband *sideband)
+static void open_rings(struct sideband *sideband)
 {
 	struct cpulist online;
+	int err = 0;
 
-	if (!cpulist_read(&online, CPULIST_ONLINE))
-		return -ENOENT;
-	cpulist_for_each(cpu, &online) {
-		int err = open_ring(sideband, cpu);
-
-		if (err)
-			return err;
-	}
-	return 0;
-}
-
-static void close_rings(struct sideband *sideband)
-{
-	for (size_t i = 0; i < sideband->ring_count; i++) {
-		munmap(sideband->rings[i].page, PAGE_BYTES + DATA_BYTES);
-		close(sideband->rings[i].fd);
-	}
-	free(sideband->rings);
-	sideband->rings = NULL;
-	sideband->ring_count = 0;
-}
-
-int sideband_open(struct sideband *sideband)
-{
-	*sideband = (struct sideband){ .epoll = epoll_create1(EPOLL_CLOEXEC) };
-	return sideband->epoll < 0 ? -errno : open_rings(sideband);
-}
-
-static void queue_record(struct sideband *sideband, const union record *record)
-{
-	struct change change = { .pid = record->task.pid };
-
-	switch (record->header.type) {
-	case PERF_RECORD_MMAP:
-		change.kind = CHANGE_MMAP;
-		change.start = record->mmap.start;
-		change.length = record->mmap.length;
-		change.offset = record->mmap.offset;
-		change.path = xstrdup(record->mmap.path);
-		break;
-	case PERF_RECORD_COMM:
-		if (!(record->header.misc & PERF_RECORD_MISC_COMM_EXEC))
-			return;
-		change.kind = CHANGE_EXEC;
-		break;
-	case PERF_RECORD_FORK:
-	case PERF_RECORD_EXIT:
-		if (record->task.tid != record->task.pid)
-			return;
-		change.kind = record->header.type == PERF_RECORD_FORK ? CHANGE_FORK : CHANGE_EXIT;
-		change.parent = record->task.parent;
-		break;
-	case PERF_RECORD_LOST:
-		sideband->lost += record->lost.count;
+	if (sideband->epoll < 0 || !cpulist_read(&online, CPULIST_ONLINE))
+		err = -errno;
+	for (int cpu = -1; !err && (cpu = cpulist_next(&online, cpu + 1)) >= 0;)
+		err = open_ring(sideband, cpu);
+	if (!err)
 		return;
-	default:
-		return;
+	sideband->incomplete = true;
+	notice("cannot follow mmaps through perf_event_open (%s), so processes that exit soon may lack symbols; %s",
+	       strerror(-err), err == -EMFILE ? "raise 'ulimit -n'" : "'pmudbg probe' says why");
+}
+
+static void close_rings(struct sideband_ring *rings, size_t count)
+{
+	array_for_each(ring, rings, count) {
+		perf_ring_unmap(ring->page);
+		close(ring->fd);
 	}
-	memcpy(&change.time, (const char *)record + record->header.size - sizeof(u64), sizeof(u64));
-	*array_push(sideband->changes, sideband->count) = change;
+	free(rings);
 }
 
-static void drain(struct sideband *sideband, struct perf_event_mmap_page *page)
+void sideband_open(struct sideband *sideband, struct pipeline *pipeline, bool everyone)
 {
-	u64 head = __atomic_load_n(&page->data_head, __ATOMIC_ACQUIRE), tail = page->data_tail;
-	const char *data = (const char *)page + PAGE_BYTES;
-
-	while (tail < head) {
-		size_t start = tail % DATA_BYTES;
-		size_t size = ((const struct perf_event_header *)(data + start))->size;
-		size_t before_wrap = min(size, DATA_BYTES - start);
-		union record record;
-
-		tail += size;
-		if (size > sizeof(record))
-			continue;
-		memcpy(mempcpy(&record, data + start, before_wrap), data, size - before_wrap);
-		queue_record(sideband, &record);
-	}
-	__atomic_store_n(&page->data_tail, tail, __ATOMIC_RELEASE);
-}
-
-static void drop_taken(struct sideband *sideband)
-{
-	struct change *changes = sideband->changes;
-
-	if (!sideband->next)
-		return;
-	for (size_t i = 0; i < sideband->next; i++)
-		free(changes[i].path);
-	sideband->count -= sideband->next;
-	memmove(changes, changes + sideband->next, sideband->count * sizeof(*changes));
-	sideband->next = 0;
-}
-
-/* A coarse clock gives a process's changes one time. Their usual order settles that. */
-static int compare_changes(const void *left, const void *right)
-{
-	const struct change *a = left, *b = right;
-
-	return compare_numbers(a->time, b->time) ?: compare_numbers(a->kind, b->kind);
-}
-
-void sideband_gather(struct sideband *sideband)
-{
-	size_t sorted;
-
-	drop_taken(sideband);
-	sorted = sideband->count;
-	for (size_t i = 0; i < sideband->ring_count; i++)
-		drain(sideband, sideband->rings[i].page);
-	if (sideband->count > sorted)
-		qsort(sideband->changes, sideband->count, sizeof(*sideband->changes),
-		      compare_changes);
-}
-
-/*
- * The new events are opened before the old ones are closed. What happens in
- * between is then seen twice, which does no harm, rather than not at all.
- */
-int sideband_reopen(struct sideband *sideband)
-{
-	struct sideband fresh = { .epoll = sideband->epoll };
-	int err = open_rings(&fresh);
-
-	sideband_gather(sideband);
-	close_rings(sideband);
-	sideband->rings = fresh.rings;
-	sideband->ring_count = fresh.ring_count;
-	return err;
+	*sideband = (struct sideband){
+		.pipeline = pipeline,
+		.everyone = everyone,
+		.epoll = epoll_create1(EPOLL_CLOEXEC),
+	};
+	open_rings(sideband);
 }
 
 void sideband_close(struct sideband *sideband)
 {
-	close_rings(sideband);
-	sideband->next = sideband->count;
-	drop_taken(sideband);
-	free(sideband->changes);
+	if (sideband->lost)
+		notice("%llu mmap and fork events were lost, so some symbols may be missing or wrong",
+		       sideband->lost);
+	close_rings(sideband->rings, sideband->ring_count);
+	order_free(&sideband->order);
 	if (sideband->epoll >= 0)
 		close(sideband->epoll);
+}
+
+static void drain(struct sideband *sideband, struct perf_event_mmap_page *ring)
+{
+	union perf_record record;
+	struct task_event event;
+
+	while (perf_ring_read(ring, &record)) {
+		/* The other side of that bug. */
+		if (record.header.type == PERF_RECORD_MMAP2)
+			record.header.misc &= ~PERF_RECORD_MISC_MMAP_BUILD_ID;
+		if (record.header.type == PERF_RECORD_LOST) {
+			sideband->lost += record.words[2];
+			sideband->incomplete = true;
+		}
+		/* A coarse clock gives a process's changes one time. Their usual order settles that. */
+		if (perf_parse_event(&record, 0, &event) > 0)
+			order_add(&sideband->order, perf_record_time(&dummy, &record),
+				  (u64)event.kind << 44 | sideband->serial++, &record,
+				  record.header.size);
+	}
+}
+
+bool sideband_gather(struct sideband *sideband)
+{
+	u64 before = sideband->serial;
+
+	array_for_each(ring, sideband->rings, sideband->ring_count)
+		drain(sideband, ring->page);
+	sideband->rereads = 0;
+	return sideband->serial != before;
+}
+
+/*
+ * The new events are opened before the old ones are closed. What happens in
+ * between is then seen twice, rather than not at all.
+ */
+void sideband_reopen(struct sideband *sideband)
+{
+	struct sideband_ring *old = sideband->rings;
+	size_t count = sideband->ring_count;
+
+	if (!count)
+		return;
+	sideband->rings = NULL;
+	sideband->ring_count = 0;
+	open_rings(sideband);
+	array_for_each(ring, old, count)
+		drain(sideband, ring->page);
+	close_rings(old, count);
+}
+
+void sideband_advance(struct sideband *sideband, u64 time)
+{
+	const struct order_item *item;
+	struct task_event event;
+
+	while ((item = order_take(&sideband->order, time))) {
+		perf_parse_event(item->copy, item->time, &event);
+		/* Those outside this pid namespace are all 0. */
+		if (event.pid > 0 &&
+		    (sideband->everyone ||
+		     tracker_has_process(&sideband->pipeline->tracker,
+					 event.kind == TASK_FORK ? event.parent_pid : event.pid)))
+			pipeline_event(sideband->pipeline, &event);
+	}
+}
+
+static void need_address(struct sideband *sideband, int pid, u64 address)
+{
+	if (pid && (s64)address > 0 && sideband->rereads < MAX_REREADS &&
+	    !tracker_mapping(&sideband->pipeline->tracker, pid, address)) {
+		sideband->rereads++;
+		live_read_process(sideband->pipeline, pid);
+	}
+}
+
+void sideband_fill_in(struct sideband *sideband, const struct sample *sample)
+{
+	need_address(sideband, sample->pid, sample->ip);
+	array_for_each(branch, sample->branches, sample->count) {
+		need_address(sideband, sample->pid, branch->from);
+		need_address(sideband, sample->pid, branch->to);
+	}
 }

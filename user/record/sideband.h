@@ -3,41 +3,35 @@
 #ifndef PMUDBG_RECORD_SIDEBAND_H
 #define PMUDBG_RECORD_SIDEBAND_H
 
-#include "core/util.h"
-
-struct change {
-	enum { CHANGE_FORK, CHANGE_EXEC, CHANGE_MMAP, CHANGE_EXIT } kind;
-	u64 time;		/* on the clock of the samples */
-	int pid, parent;
-	u64 start, length, offset;
-	char *path;
-};
+#include "perf/order.h"
+#include "pipeline/pipeline.h"
 
 struct sideband {
-	int epoll;		/* readable when a ring is filling up */
-	struct ring *rings;
+	struct pipeline *pipeline;
+	bool everyone;		/* or only the processes that the tracker has, and their children */
+	int epoll;		/* readable when there is a record */
+	struct sideband_ring *rings;
 	size_t ring_count;
-	u64 lost;
-	/* In order of time. Those before @next have been taken. */
-	struct change *changes;
-	size_t count, next;
+	struct order order;
+	u64 serial, lost;
+	bool incomplete;	/* it was denied, or has lost records */
+	unsigned int rereads;	/* of /proc, since the last gathering */
 };
 
-/* Both return 0 or a negative errno. Call sideband_close() whatever happened. */
-int sideband_open(struct sideband *sideband);
+/* Says so if it can only rely on /proc. */
+void sideband_open(struct sideband *sideband, struct pipeline *pipeline, bool everyone);
 /* A CPU that was offline has lost its event. */
-int sideband_reopen(struct sideband *sideband);
+void sideband_reopen(struct sideband *sideband);
 void sideband_close(struct sideband *sideband);
 
-/* Queues what has happened so far. */
-void sideband_gather(struct sideband *sideband);
-
-/* The oldest queued change, if it is no later than @time. It lasts until the next gathering. */
-static inline const struct change *sideband_take(struct sideband *sideband, u64 time)
-{
-	if (sideband->next == sideband->count || sideband->changes[sideband->next].time > time)
-		return NULL;
-	return &sideband->changes[sideband->next++];
-}
+/*
+ * Queues what has happened so far, and returns whether anything has. Call it after reading
+ * samples and before looking at them, so that no change is missing.
+ */
+bool sideband_gather(struct sideband *sideband);
+/* Gives the pipeline what happened up to @time. */
+void sideband_advance(struct sideband *sideband, u64 time);
+/* Where it is incomplete, makes up from /proc for what @sample needs. */
+void sideband_fill_in(struct sideband *sideband, const struct sample *sample);
 
 #endif /* PMUDBG_RECORD_SIDEBAND_H */

@@ -2,18 +2,34 @@
 #include "lib/branch-insn.h"
 #include "symbols/elf-symbols.h"
 
+const char *section_name(Elf *elf, const GElf_Shdr *header)
+{
+	size_t names;
+
+	return elf_getshdrstrndx(elf, &names) ? "" : elf_strptr(elf, names, header->sh_name) ?: "";
+}
+
 Elf_Scn *find_section(Elf *elf, const char *name, GElf_Shdr *header)
 {
 	Elf_Scn *section = NULL;
-	size_t names;
 
-	if (elf_getshdrstrndx(elf, &names))
-		return NULL;
 	while ((section = elf_nextscn(elf, section)))
-		if (gelf_getshdr(section, header) &&
-		    !strcmp(elf_strptr(elf, names, header->sh_name) ?: "", name))
+		if (gelf_getshdr(section, header) && !strcmp(section_name(elf, header), name))
 			break;
 	return section;
+}
+
+void preload_symbol_sections(Elf *elf)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+
+	while ((section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header))
+		if (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM ||
+		    header.sh_type == SHT_STRTAB ||
+		    (header.sh_type == SHT_RELA && header.sh_flags & SHF_ALLOC) ||
+		    starts_with(section_name(elf, &header), ".plt"))
+			elf_getdata(section, NULL);
 }
 
 static void add_defined_symbols(struct image *image)
@@ -32,7 +48,8 @@ static void add_defined_symbols(struct image *image)
 		name = dwfl_module_getsym_info(image->module, i, &sym, &start, &index, &elf, &bias);
 		if (!name || !*name || GELF_ST_TYPE(sym.st_info) == STT_SECTION ||
 		    !gelf_getshdr(elf_getscn(elf, index), &section) ||
-		    !(section.sh_flags & SHF_EXECINSTR))
+		    !(section.sh_flags & SHF_EXECINSTR) ||
+		    (image->kind == IMAGE_MODULE && !module_segment(image, index)))
 			continue;
 
 		/* A label has no size, and reaches to the next symbol in its section. */
@@ -44,10 +61,10 @@ static void add_defined_symbols(struct image *image)
 }
 
 /* Adds to @slots the GOT entries that the relocations in a section fill with a symbol. */
-static void add_got_slots(struct symtab *slots, Elf *elf, const char *section_name)
+static void add_got_slots(struct symtab *slots, Elf *elf, const char *relocations)
 {
 	GElf_Shdr header, symbols_header;
-	Elf_Scn *section = find_section(elf, section_name, &header);
+	Elf_Scn *section = find_section(elf, relocations, &header);
 	Elf_Scn *symbols = section ? elf_getscn(elf, header.sh_link) : NULL;
 	GElf_Rela rela;
 	GElf_Sym sym;
@@ -64,40 +81,35 @@ static void add_got_slots(struct symtab *slots, Elf *elf, const char *section_na
 	}
 }
 
-/* The GOT entry that the PLT entry at @start jumps through, or 0. */
-static u64 got_slot(const struct image *image, u64 start, u64 end)
+/* The GOT entry that the PLT entry at @address jumps through, or 0. */
+static u64 got_slot(const u8 *text, size_t size, u64 address)
 {
 	struct pmudbg_insn insn;
+	s32 displacement;
 
-	for (u64 address = start; address < end; address += insn.length) {
-		size_t size;
-		const u8 *text = image_text(image, address, &size);
-		s32 displacement;
-
-		insn = pmudbg_insn_decode(text, size, true);
+	for (size_t done = 0; done < size;) {
+		insn = pmudbg_insn_decode(text + done, size - done, true);
 		if (!insn.length)
 			break;
+		done += insn.length;
 		if (insn.type == PMUDBG_BR_IND_JMP && insn.length >= 6) { /* jmp *disp(%rip) */
-			memcpy(&displacement, text + insn.length - 4, sizeof(displacement));
-			return address + insn.length + displacement;
+			memcpy(&displacement, text + done - 4, sizeof(displacement));
+			return address + done + displacement;
 		}
 	}
 	return 0;
 }
 
-static void add_plt_entries(struct image *image, Elf *elf, const char *section_name,
-			    struct symtab *slots)
+static void add_plt_entries(struct image *image, const char *section, struct symtab *slots)
 {
-	GElf_Shdr plt;
-	size_t size;
-	u64 step;
+	GElf_Shdr plt = {};
+	Elf_Data *data = elf_getdata(find_section(image->elf, section, &plt), NULL);
+	u64 step = plt.sh_entsize == 8 ? 8 : 16;
 
-	if (!find_section(elf, section_name, &plt) || !image_text(image, plt.sh_addr, &size))
-		return;
-	step = plt.sh_entsize == 8 ? 8 : 16;
-	for (u64 done = 0; done < min(plt.sh_size, size); done += step) {
+	for (u64 done = 0; data && data->d_buf && done + step <= data->d_size; done += step) {
 		u64 start = plt.sh_addr + done, end = start + step;
-		const struct symbol *slot = symtab_find(slots, got_slot(image, start, end));
+		const struct symbol *slot =
+			symtab_find(slots, got_slot((const u8 *)data->d_buf + done, step, start));
 		char *name = slot ? xasprintf("%s@plt", slot->name) : NULL;
 
 		if (name)
@@ -111,14 +123,12 @@ static void add_plt_symbols(struct image *image)
 {
 	static const char *const sections[] = { ".plt", ".plt.sec", ".plt.got" };
 	struct symtab slots = {};
-	GElf_Addr bias;
-	Elf *elf = dwfl_module_getelf(image->module, &bias);
 
-	add_got_slots(&slots, elf, ".rela.plt");
-	add_got_slots(&slots, elf, ".rela.dyn");
+	add_got_slots(&slots, image->elf, ".rela.plt");
+	add_got_slots(&slots, image->elf, ".rela.dyn");
 	symtab_sort(&slots);
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++)
-		add_plt_entries(image, elf, sections[i], &slots);
+		add_plt_entries(image, sections[i], &slots);
 	symtab_free(&slots);
 }
 

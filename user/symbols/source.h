@@ -1,23 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Source lines from DWARF. */
+/* Source lines and inlined functions, from DWARF. */
 #ifndef PMUDBG_SOURCE_H
 #define PMUDBG_SOURCE_H
 
-#include "core/util.h"
+#include "symbols/image.h"
 
-struct Dwfl_Module;
+#define MAX_INLINE_DEPTH	64
 
-/* The address ranges of a module's compilation units. Starts zeroed, and fills on first use. */
-struct source_index {
-	bool filled;
-	u64 bias;
-	struct unit_range *ranges;
-	size_t count;
+/* The caller frees both. They are safe to print, and NULL if unknown. */
+struct inline_frame {
+	char *function;
+	char *call_site;
 };
 
-/* The file that holds @address, or NULL. */
-const char *source_find(struct source_index *index, struct Dwfl_Module *module, u64 address,
-			int *line);
+/* "src/main.c:12", safe to print, or NULL. Free it. */
+char *place_source(struct place place);
+/* The functions that are inlined at @place, outermost first. Returns how many. */
+size_t place_inlines(struct place place, struct inline_frame frames[MAX_INLINE_DEPTH]);
 void source_index_free(struct source_index *index);
 
 #endif /* PMUDBG_SOURCE_H */

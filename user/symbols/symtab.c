@@ -1,50 +1,156 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <setjmp.h>
+
 #include "core/term.h"
 #include "symbols/symtab.h"
+
+/* libiberty brings its own of these. */
+#define HAVE_DECL_BASENAME 1
+#undef ARRAY_SIZE
+#include <libiberty/demangle.h>
 
 /* kallsyms gives no sizes. No function is this long, but the gaps between modules are. */
 #define KERNEL_SYMBOL_REACH	(256 << 10)
 #define RECENT_SLOTS		4096
 
+bool symbols_stay_mangled;
+
+struct demangled {
+	char text[SYMBOL_NAME_MAX + 1];
+	size_t length;
+	jmp_buf full;
+};
+
+/* A short name can stand for gigabytes, so the demangler is left as soon as there is enough. */
+static void append(const char *part, size_t size, void *data)
+{
+	struct demangled *name = data;
+
+	size = min(size, SYMBOL_NAME_MAX - name->length);
+	*(char *)mempcpy(name->text + name->length, part, size) = '\0';
+	name->length += size;
+	if (name->length == SYMBOL_NAME_MAX)
+		longjmp(name->full, 1);
+}
+
+/* Without parameters, as perf shows them. A version or @plt after the name is kept. */
+static bool demangle(struct demangled *name, char *mangled, const char *suffix)
+{
+	if (setjmp(name->full))
+		return true;
+	name->length = 0;
+	if (!rust_demangle_callback(mangled, DMGL_NO_OPTS, append, name)) {
+		name->length = 0;
+		if (!cplus_demangle_v3_callback(mangled, DMGL_NO_OPTS, append, name))
+			return false;
+	}
+	append(suffix, strlen(suffix), name);
+	return true;
+}
+
+char *symbol_shown_name(const char *name)
+{
+	const char *suffix = strchrnul(name, '@');
+	char *mangled = must(strndup(name, suffix - name)), *safe;
+	struct demangled demangled;
+	size_t length;
+
+	if (name[0] == '_' && !symbols_stay_mangled && demangle(&demangled, mangled, suffix))
+		name = demangled.text;
+	safe = printable(name);
+	length = strnlen(safe, SYMBOL_NAME_MAX);
+	while ((safe[length] & 0xc0) == 0x80)	/* not in the middle of a character */
+		length--;
+	safe[length] = '\0';
+	free(mangled);
+	return must(realloc(safe, length + 1));
+}
+
+bool is_thunk_name(const char *name)
+{
+	static const char *const parts[] = {
+		"indirect_thunk", "indirect_call_thunk", "indirect_jump_thunk", "return_thunk",
+		"_its_thunk", "_paranoid_thunk", "llvm_retpoline",
+	};
+
+	for (size_t i = 0; name[0] == '_' && i < ARRAY_SIZE(parts); i++)
+		if (strstr(name, parts[i]))
+			return true;
+	return false;
+}
+
 struct symbol *symtab_add(struct symtab *table, u64 start, u64 end, const char *name)
 {
 	struct symbol *symbol = array_push(table->symbols, table->count);
-	char *safe = printable(name);
-	size_t length = strnlen(safe, SYMBOL_NAME_MAX);
 
-	while ((safe[length] & 0xc0) == 0x80)	/* not in the middle of a character */
-		length--;
 	symbol->start = start;
 	symbol->end = end;
-	symbol->name = must(strndup(safe, length));
-	symbol->length = length;
-	symbol->is_plain = !strpbrk(safe, "\"\\");
-	free(safe);
+	symbol->name = xstrdup(name);
 	return symbol;
+}
+
+struct kallsyms {
+	FILE *file;
+	char *line;
+	size_t size;
+	u64 address;
+	char type, *name, *module;
+};
+
+/* Moves to the next text symbol whose address is not hidden. */
+static bool kallsyms_next(struct kallsyms *in)
+{
+	while (in->file && getline(&in->line, &in->size, in->file) > 0) {
+		char *rest;
+
+		in->address = strtoull(in->line, &rest, 16);
+		if (!in->address || strlen(rest) < sizeof(" T ") || !strchr("tTwW", rest[1]))
+			continue;
+		in->type = rest[1];
+		rest += strlen(" T ");
+		in->name = strsep(&rest, "\t\n");
+		in->module = rest && *rest++ == '[' ? strsep(&rest, "]") : NULL;
+		return true;
+	}
+	return false;
+}
+
+static void kallsyms_close(struct kallsyms *in)
+{
+	if (in->file)
+		fclose(in->file);
+	free(in->line);
+}
+
+void symtab_add_kallsyms_of(struct symtab *table, const char *path, const char *module, u64 base)
+{
+	struct kallsyms in = { .file = fopen(path, "re") };
+
+	while (kallsyms_next(&in)) {
+		u64 start = in.address - base;
+
+		if (!module || (in.module && !strcmp(in.module, module)))
+			symtab_add(table, start, start + KERNEL_SYMBOL_REACH, in.name)->is_global =
+				in.type == 'T';
+	}
+	kallsyms_close(&in);
 }
 
 void symtab_add_kallsyms(struct symtab *table, const char *path)
 {
-	FILE *file = fopen(path, "re");
-	char *line = NULL, *rest;
-	size_t size = 0;
+	symtab_add_kallsyms_of(table, path, NULL, 0);
+}
 
-	if (!file)
-		return;
-	while (getline(&line, &size, file) > 0) {
-		u64 address = strtoull(line, &rest, 16);
-		struct symbol *symbol;
-		char *name;
+u64 kallsyms_address(const char *path, const char *name)
+{
+	struct kallsyms in = { .file = fopen(path, "re") };
+	u64 address = 0;
 
-		if (!address || strlen(rest) < sizeof(" T ") || !strchr("tTwW", rest[1]))
-			continue;
-		name = rest + strlen(" T ");
-		name[strcspn(name, "\t\n")] = '\0';
-		symbol = symtab_add(table, address, address + KERNEL_SYMBOL_REACH, name);
-		symbol->is_global = rest[1] == 'T';
-	}
-	free(line);
-	fclose(file);
+	while (!address && kallsyms_next(&in))
+		if (!strcmp(in.name, name))
+			address = in.address;
+	kallsyms_close(&in);
+	return address;
 }
 
 /* By address, with the best name last: malloc rather than __libc_malloc. */
@@ -78,7 +184,7 @@ static u32 search(const struct symtab *table, u64 address)
 
 const struct symbol *symtab_find(struct symtab *table, u64 address)
 {
-	const struct symbol *symbol;
+	struct symbol *symbol;
 	u32 *recent;
 
 	if (!table->count)
@@ -89,7 +195,18 @@ const struct symbol *symtab_find(struct symtab *table, u64 address)
 		*recent = search(table, address);
 		symbol = &table->symbols[*recent];
 	}
-	return symbol->start <= address && address < symbol->end ? symbol : NULL;
+	if (address < symbol->start || address >= symbol->end)
+		return NULL;
+
+	/* Most symbols are never shown, and demangling is slow. */
+	if (!symbol->length) {
+		char *shown = symbol_shown_name(symbol->name);
+
+		free(symbol->name);
+		symbol->name = shown;
+		symbol->length = strlen(shown);
+	}
+	return symbol;
 }
 
 void symtab_free(struct symtab *table)

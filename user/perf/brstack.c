@@ -2,11 +2,13 @@
 #include <ctype.h>
 #include <limits.h>
 
-#include "branches/brstack.h"
 #include "core/put.h"
 #include "core/term.h"
+#include "perf/brstack.h"
 
 #define WRONG_PATH	"SPEC_WRONG_PATH"
+/* Our own last field. The text at such a record's source is not of its type. */
+#define FOLDED		"THUNK"
 
 /* perf has no name for the other types. */
 static const char *const perf_types[__PMUDBG_BR_MAX] = {
@@ -151,6 +153,11 @@ static bool take_names(const char **text, struct pmudbg_branch *branch)
 			return false;
 		if (is_word(name, length, WRONG_PATH))
 			branch->flags |= PMUDBG_BR_F_WRONG_PATH;
+		if (is_word(name, length, FOLDED) && branch->hw_type) {
+			branch->flags |= PMUDBG_BR_F_THUNK;
+			branch->type = branch->hw_type;
+			branch->hw_type = PMUDBG_BR_UNKNOWN;
+		}
 		for (u8 type = 0; !branch->hw_type && type < ARRAY_SIZE(perf_types); type++)
 			if (is_word(name, length, perf_types[type]))
 				branch->hw_type = type;
@@ -194,7 +201,8 @@ static void print_record(const struct pmudbg_branch *branch, FILE *out)
 	end = stpcpy(end, flags & PMUDBG_BR_F_ABORT ? "/A/" : "/-/");
 	end = put_decimal(end, branch->cycles);
 	end = stpcpy(put_literal(end, "/"), type ?: "");
-	end = stpcpy(end, flags & PMUDBG_BR_F_WRONG_PATH ? "/" WRONG_PATH " " : "/- ");
+	end = stpcpy(end, flags & PMUDBG_BR_F_WRONG_PATH ? "/" WRONG_PATH : "/-");
+	end = stpcpy(end, flags & PMUDBG_BR_F_THUNK ? "/" FOLDED " " : " ");
 	fwrite_unlocked(text, 1, end - text, out);
 }
 
@@ -206,10 +214,15 @@ void brstack_print_sample(u64 ip, const struct pmudbg_branch *branches, size_t c
 	putc_unlocked('\n', out);
 }
 
-void brstack_print_mmap(int pid, u64 start, u64 length, u64 offset, const char *path, FILE *out)
+void brstack_print_mmap(int pid, u64 start, u64 length, u64 offset, const char *build_id,
+			const char *path, FILE *out)
 {
-	fprintf(out, "PERF_RECORD_MMAP2 %d/%d: [%#llx(%#llx) @ %#llx 00:00 0 0]: r-xp ", pid, pid,
-		start, length, offset);
+	fprintf(out, "PERF_RECORD_MMAP2 %d/%d: [%#llx(%#llx) @ %#llx ", pid, pid, start, length,
+		offset);
+	if (*build_id)
+		fprintf(out, "<%s>]: r-xp ", build_id);
+	else
+		fputs("00:00 0 0]: r-xp ", out);
 	put_printable(path, out);
 	fputc('\n', out);
 }

@@ -29,6 +29,7 @@ const char *brstack_parse(const char **text, struct brstack_record *record);
 /* One sample's line, as from -F ip,brstack. */
 void brstack_print_sample(u64 ip, const struct pmudbg_branch *branches, size_t count, FILE *out);
 /* The line of --show-mmap-events that lets classify place a position-independent program. */
-void brstack_print_mmap(int pid, u64 start, u64 length, u64 offset, const char *path, FILE *out);
+void brstack_print_mmap(int pid, u64 start, u64 length, u64 offset, const char *build_id,
+			const char *path, FILE *out);
 
 #endif /* PMUDBG_BRSTACK_H */

@@ -5,16 +5,22 @@
 
 #include "core/json.h"
 #include "lib/branch-filter.h"
+#include "perf/sample.h"
 #include "symbols/image.h"
+
+struct branch_ends {
+	struct place from, to;
+};
 
 /* Adds the argument of -j to @filter, or reports what is wrong with it. Adds no defaults. */
 int branch_filter_option(u64 *filter, const char *text);
 
 /* One line of text, or the members of a JSON object. A place may be empty. */
-void branch_print(const struct pmudbg_branch *branch, struct place from, struct place to,
-		  FILE *out);
-void json_add_branch(struct json *json, const struct pmudbg_branch *branch, struct place from,
-		     struct place to);
+void branch_print(const struct pmudbg_branch *branch, const struct branch_ends *ends, FILE *out);
+void json_add_branch(struct json *json, const struct pmudbg_branch *branch,
+		     const struct branch_ends *ends);
+/* As an array of such objects. */
+void json_add_stack(struct json *json, const char *key, const struct sample *sample);
 /* Adds nothing if no symbol covers @place. */
 void json_add_symbol(struct json *json, const char *symbol_key, const char *offset_key,
 		     struct place place);

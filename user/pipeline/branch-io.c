@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "branches/branch-io.h"
 #include "core/put.h"
+#include "pipeline/branch-io.h"
 
-/* Two symbols in which every character needs an escape, and all the rest. */
-#define RECORD_TEXT_MAX	(2 * 2 * SYMBOL_NAME_MAX + 512)
+/* Two symbols, and all the rest. */
+#define RECORD_TEXT_MAX	(2 * SYMBOL_NAME_MAX + 512)
 #define TYPE_WIDTH	10
 
 int branch_filter_option(u64 *filter, const char *text)
@@ -23,14 +23,9 @@ int branch_filter_option(u64 *filter, const char *text)
 	return problem ? fail("-j %s: %s", text, problem) : 0;
 }
 
-static __always_inline char *put_flags(char *out, u32 flags, const char *first,
-				       const char *between)
+static const char *first_flag(u32 flags)
 {
-	for (u32 left = flags; left; left &= left - 1) {
-		out = left == flags ? stpcpy(out, first) : stpcpy(out, between);
-		out = stpcpy(out, pmudbg_branch_flag_name(__builtin_ctz(left)) ?: "unknown");
-	}
-	return out;
+	return pmudbg_branch_flag_name(__builtin_ctz(flags)) ?: "unknown";
 }
 
 static char *put_end(char *out, u64 address, struct place place)
@@ -46,17 +41,19 @@ static char *put_end(char *out, u64 address, struct place place)
 	return put_literal(out, ">");
 }
 
-void branch_print(const struct pmudbg_branch *branch, struct place from, struct place to, FILE *out)
+void branch_print(const struct pmudbg_branch *branch, const struct branch_ends *ends, FILE *out)
 {
 	const char *type = pmudbg_branch_type_name(branch->type);
+	u32 flags = branch->flags & ~PMUDBG_BR_F_PREDICTED;
 	char text[RECORD_TEXT_MAX], *end;
 
 	memset(stpcpy(text, type), ' ', TYPE_WIDTH);
-	end = put_end(text + TYPE_WIDTH, branch->from, from);
-	end = put_end(put_literal(end, " -> "), branch->to, to);
+	end = put_end(text + TYPE_WIDTH, branch->from, ends->from);
+	end = put_end(put_literal(end, " -> "), branch->to, place_skip_padding(ends->to));
 	if (branch->cycles)
 		end = put_decimal(put_literal(end, "  cycles="), branch->cycles);
-	end = put_flags(end, branch->flags & ~PMUDBG_BR_F_PREDICTED, "  ", " ");
+	for (u32 left = flags; left; left &= left - 1)
+		end = stpcpy(stpcpy(end, left == flags ? "  " : " "), first_flag(left));
 	if (branch->flags & PMUDBG_BR_F_DISAGREE)
 		end = stpcpy(put_literal(end, " hw_type="),
 			     pmudbg_branch_type_name(branch->hw_type));
@@ -75,8 +72,8 @@ void json_add_symbol(struct json *json, const char *symbol_key, const char *offs
 	json_add_hex(json, offset_key, place.address - symbol->start);
 }
 
-void json_add_branch(struct json *json, const struct pmudbg_branch *branch, struct place from,
-		     struct place to)
+void json_add_branch(struct json *json, const struct pmudbg_branch *branch,
+		     const struct branch_ends *ends)
 {
 	json_add_hex(json, "from", branch->from);
 	json_add_hex(json, "to", branch->to);
@@ -88,10 +85,20 @@ void json_add_branch(struct json *json, const struct pmudbg_branch *branch, stru
 	if (branch->flags) {
 		json_open_array(json, "flags");
 		for (u32 left = branch->flags; left; left &= left - 1)
-			json_add_text(json, NULL,
-				      pmudbg_branch_flag_name(__builtin_ctz(left)) ?: "unknown");
+			json_add_text(json, NULL, first_flag(left));
 		json_close(json);
 	}
-	json_add_symbol(json, "from_symbol", "from_offset", from);
-	json_add_symbol(json, "to_symbol", "to_offset", to);
+	json_add_symbol(json, "from_symbol", "from_offset", ends->from);
+	json_add_symbol(json, "to_symbol", "to_offset", place_skip_padding(ends->to));
+}
+
+void json_add_stack(struct json *json, const char *key, const struct sample *sample)
+{
+	json_open_array(json, key);
+	for (size_t i = 0; i < sample->count; i++) {
+		json_open_object(json, NULL);
+		json_add_branch(json, &sample->branches[i], &sample->ends[i]);
+		json_close(json);
+	}
+	json_close(json);
 }

@@ -3,7 +3,8 @@
 #ifndef PMUDBG_SCRIPT_H
 #define PMUDBG_SCRIPT_H
 
-#include "branches/brstack.h"
+#include "perf/brstack.h"
+#include "perf/sample.h"
 
 /* For messages: the output that says the most. */
 #define PERF_SCRIPT	"'perf script -F pid,brstack --show-mmap-events'"
@@ -13,16 +14,7 @@ enum script_kind {
 	SCRIPT_IGNORED,		/* blank, a comment, a call chain or another event */
 	SCRIPT_FOREIGN,		/* not perf's at all: perhaps a title */
 	SCRIPT_SAMPLE,
-	SCRIPT_MMAP,		/* of code */
-	SCRIPT_FORK,
-	SCRIPT_EXEC,
-	SCRIPT_EXIT,		/* of a process, not of its other threads */
-};
-
-struct script_mmap {
-	u64 start, length, offset;
-	const char *path;
-	const char *build_id;	/* NULL unless recorded with --buildid-mmap */
+	SCRIPT_EVENT,
 };
 
 /* Starts zeroed, and serves line after line. Its strings point into the line. */
@@ -30,9 +22,7 @@ struct script_line {
 	enum script_kind kind;
 	char *problem;		/* NULL if all of the line made sense */
 
-	/* An event's. */
-	int pid, parent;
-	struct script_mmap mmap;
+	struct task_event event;
 
 	/* A sample's. Nothing marks which of the numbers at its start is the pid. */
 	int numbers[SCRIPT_NUMBERS];

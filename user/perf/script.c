@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 
-#include "classify/script.h"
+#include "perf/script.h"
 
 #define EVENT		"PERF_RECORD_"
-#define DELETED		" (deleted)"
 #define BLANKS		" \t"
 #define DIGITS		"0123456789"
 #define COMM_WIDTH	16
 #define QUOTE_MAX	60
-#define HOW_TO		"classify reads the output of 'perf script -F brstack'"
+#define HOW_TO		"classify reads perf.data, or the output of 'perf script -F brstack'"
 
 /* What the words around the records on a line looked like. */
 struct fields {
@@ -25,19 +24,17 @@ static void trim_path(char *path)
 
 	while (end > path && isblank((u8)end[-1]))
 		*--end = '\0';
-	if ((size_t)(end - path) > strlen(DELETED) && !strcmp(end - strlen(DELETED), DELETED))
-		end[-(int)strlen(DELETED)] = '\0';
 }
 
 /* " 12/12: [0x400000(0x1000) @ 0 08:01 99 0]: r-xp /path", with "<build id>" for the device. */
 static bool parse_mmap(struct script_line *line, char *text)
 {
-	struct script_mmap *mmap = &line->mmap;
+	struct task_event *mmap = &line->event;
 	char *rest, *close, mode[5];
 	int used = 0;
 
-	if (sscanf(text, "%d/%*d: [%llx(%llx) @ %llx %n", &line->pid, &mmap->start, &mmap->length,
-		   &mmap->offset, &used) != 4 || !used)
+	if (sscanf(text, "%d/%d: [%llx(%llx) @ %llx %n", &mmap->pid, &mmap->tid, &mmap->start,
+		   &mmap->length, &mmap->offset, &used) != 5 || !used)
 		return false;
 	rest = text + used;
 	close = strchr(rest, ']');
@@ -45,32 +42,21 @@ static bool parse_mmap(struct script_line *line, char *text)
 		return false;
 
 	trim_path(close + used);
-	mmap->path = close + used;
-	mmap->build_id = *rest == '<' ? rest + 1 : NULL;
-	rest[strcspn(rest, ">]")] = '\0';
+	mmap->name = close + used;
+	sscanf(rest, "<%40[0-9a-fA-F]", mmap->id.build_id);
 	/* With --buildid-mmap, perf gives the kernel's and modules' text no permissions. */
-	if (strpbrk(mode, "xX") || pmudbg_is_kernel_address(mmap->start))
-		line->kind = SCRIPT_MMAP;
+	if (!strpbrk(mode, "xX") && !pmudbg_is_kernel_address(mmap->start))
+		line->kind = SCRIPT_IGNORED;
 	return true;
 }
 
-static bool parse_fork(struct script_line *line, char *text)
+/* "(12:13):(10:10)" */
+static bool parse_task(struct script_line *line, char *text)
 {
-	if (sscanf(text, "(%d:%*d):(%d:", &line->pid, &line->parent) != 2)
-		return false;
-	line->kind = SCRIPT_FORK;
-	return true;
-}
+	struct task_event *task = &line->event;
 
-static bool parse_exit(struct script_line *line, char *text)
-{
-	int tid;
-
-	if (sscanf(text, "(%d:%d)", &line->pid, &tid) != 2)
-		return false;
-	if (tid == line->pid)
-		line->kind = SCRIPT_EXIT;
-	return true;
+	return sscanf(text, "(%d:%d):(%d:", &task->pid, &task->tid, &task->parent_pid) >=
+	       (task->kind == TASK_FORK ? 3 : 2);
 }
 
 /* " name:12/12", where the name may hold colons. */
@@ -78,23 +64,21 @@ static bool parse_exec(struct script_line *line, char *text)
 {
 	const char *colon = strrchr(text, ':');
 
-	if (!colon || sscanf(colon, ":%d/", &line->pid) != 1)
-		return false;
-	line->kind = SCRIPT_EXEC;
-	return true;
+	return colon && sscanf(colon, ":%d/", &line->event.pid) == 1;
 }
 
 static void parse_event(struct script_line *line, char *text)
 {
 	static const struct {
 		const char *name;
+		int kind;
 		bool (*parse)(struct script_line *line, char *text);
 	} events[] = {
-		{ "MMAP2", parse_mmap },
-		{ "MMAP", parse_mmap },
-		{ "FORK", parse_fork },
-		{ "EXIT", parse_exit },
-		{ "COMM exec:", parse_exec },
+		{ "MMAP2", TASK_MMAP, parse_mmap },
+		{ "MMAP", TASK_MMAP, parse_mmap },
+		{ "FORK", TASK_FORK, parse_task },
+		{ "EXIT", TASK_EXIT, parse_task },
+		{ "COMM exec:", TASK_EXEC, parse_exec },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
@@ -102,9 +86,13 @@ static void parse_event(struct script_line *line, char *text)
 
 		if (strncasecmp(text, events[i].name, length))
 			continue;
-		if (!events[i].parse(line, text + length))
-			line->problem = xasprintf("this " EVENT "%s event is cut short or garbled",
-						  events[i].name);
+		line->kind = SCRIPT_EVENT;
+		line->event = (struct task_event){ .kind = events[i].kind, .name = "" };
+		if (events[i].parse(line, text + length))
+			return;
+		line->kind = SCRIPT_IGNORED;
+		line->problem = xasprintf("this " EVENT "%s event is cut short or garbled",
+					  events[i].name);
 		return;
 	}
 }
