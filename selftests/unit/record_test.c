@@ -115,7 +115,7 @@ TEST(the_ranking_survives_the_growth_of_its_table)
 	EXPECT_NE(NULL, strstr(text, "\n     1000  10.0%  [guest] "));
 	EXPECT_NE(NULL, strstr(text, "and 5000 more"));
 	free(text);
-	summary_free(&hot);
+	summary_clear(&hot);
 }
 
 TEST(a_session_with_no_branches_says_so)

@@ -86,7 +86,7 @@ void pipeline_free(struct pipeline *p)
 {
 	if (!p)
 		return;
-	summary_free(&p->summary);
+	summary_clear(&p->summary);
 	space_clear(&p->announced);
 	tracker_free(&p->tracker);
 	free(p->verdicts);

@@ -83,7 +83,7 @@ void summary_add_sample(struct summary *summary, struct place ip, u8 flags)
 	add(summary, &(struct edge){ .to = ip, .type = flags, .count = 1 });
 }
 
-void summary_free(struct summary *summary)
+void summary_clear(struct summary *summary)
 {
 	free(summary->edges);
 }

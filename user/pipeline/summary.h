@@ -17,7 +17,7 @@ void summary_add_branch(struct summary *summary, const struct pmudbg_branch *bra
 			const struct branch_ends *ends);
 /* @flags are those of enum pmudbg_sample_flags that say why there is no address. */
 void summary_add_sample(struct summary *summary, struct place ip, u8 flags);
-void summary_free(struct summary *summary);
+void summary_clear(struct summary *summary);
 
 /* A table on @out, or a member of @json if that is set. It has @top rows; 0 is no limit. */
 struct summary_view {
