@@ -57,13 +57,18 @@ _pmudbg_argument() {
 		_pmudbg_offer "$("$tool" decode --model '?' /dev/null 2>&1 | sed 's/.*: //; s/,//g')"
 		;;
 	--ignore\ *) _pmudbg_offer_member "$("$tool" doctor --list | cut -d' ' -f1)" ;;
+	--on\ *) _pmudbg_offer_member "stuck-pmi unknown-nmi foreign-write" ;;
+	--register\ *)
+		_pmudbg_offer_member "PERF_GLOBAL_CTRL FIXED_CTR_CTRL PERFEVTSEL PMC FIXED_CTR DEBUGCTL
+			PEBS_ENABLE LBR_SELECT LBR_CTL PERF_CNTR_GLOBAL_CTL PERF_CTL PERF_CTR"
+		;;
 	--fail-on\ *) _pmudbg_offer "info warning error never" ;;
 	*\ FILE | *\ DIR) _pmudbg_offer_files ;;
 	*\|*) _pmudbg_offer "$(tr '|' ' ' <<<"${1#* }")" ;;
 	esac
 }
 
-# Where the command that record runs starts among the words, if it has.
+# Where the command to run starts among the words, if it has.
 _pmudbg_workload_start() {
 	local i
 
@@ -90,7 +95,7 @@ _pmudbg() {
 	argument=$(_pmudbg_argument_of "$prev")
 	start=$(_pmudbg_workload_start)
 
-	if [[ $command == record && $start == "$COMP_CWORD" && $cur != */* ]]; then
+	if [[ $help == *'[-- COMMAND'* && $start == "$COMP_CWORD" && $cur != */* ]]; then
 		mapfile -t COMPREPLY < <(compgen -c -- "$cur")
 	elif [[ $start ]]; then
 		_pmudbg_offer_files

@@ -7,8 +7,10 @@ void print_folded(int indent, const char *label, const char *text)
 {
 	size_t room = 80 - indent;
 	char *safe = printable(text);
-	const char *rest = safe;
+	const char *rest = safe, *command = strstr(safe, "run: pmudbg ");
 
+	if (command)
+		command += strlen("run: ");
 	do {
 		size_t length = strnlen(rest, room + 1);
 
@@ -19,6 +21,8 @@ void print_folded(int indent, const char *label, const char *text)
 					break;
 		if (length == 1)
 			length = strnlen(rest, room);
+		if (command && rest[length] && rest + length > command)
+			length = rest == command ? strlen(rest) : (size_t)(command - 1 - rest);
 		printf("%-*s%.*s\n", indent, label, (int)length, rest);
 		rest += length + strspn(rest + length, " ");
 		label = "";
