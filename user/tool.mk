@@ -2,7 +2,7 @@
 CFLAGS ?= -O2 -g
 TOOL_CFLAGS := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 \
 	-D_GNU_SOURCE -D'PMUDBG_VERSION="$(VERSION)"' -I. -Iuser -Iinclude/uapi
-TOOL_LIBS := -lmnl -ljson-c -ldw -lelf -lpfm -lzstd -liberty
+TOOL_LIBS := -lmnl -ljson-c -ldw -lelf -lpfm -lzstd -ldeflate -liberty
 TOOL_SOURCES := $(sort $(wildcard lib/*.c user/*.c user/*/*.c))
 TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(BUILD)/tool/%.o)
 
@@ -13,6 +13,7 @@ linked-in = $(shell echo 'int main(void) { return 0; }' | $(CC) -no-pie -x c - -
 	$(2:%=-l:lib%.a) -o /dev/null 2>/dev/null && echo $(2:%=-l:lib%.a))
 LINK ?= static
 LINK_static = -no-pie $(call linked-in,pfm_initialize,pfm) $(call linked-in,json_tokener_new,json-c) \
+	$(call linked-in,libdeflate_zlib_decompress,deflate) \
 	$(call linked-in,dwarf_getsrclines,dw elf z lzma bz2 zstd) -Wl,--as-needed
 
 tool: user/pmudbg

@@ -1,37 +1,49 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# CPU time and peak memory of classify, beside those of the perf script that writes its input.
-# The records are a real run through the C library, repeated. Each figure is the best of three.
+# CPU time and peak memory of classify, beside those of perf on the same perf.data. The records
+# are a real run through the C library, repeated, with times, from four CPUs. Each figure is the
+# best of three.
 set -euo pipefail
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
-classify=(pmudbg classify --elf "$FIXTURES/libc-tour" --elf /lib/x86_64-linux-gnu/libc.so.6)
-script=(perf script -F "pid,brstack" --show-mmap-events -i perf.data)
+files=(--elf "$FIXTURES/libc-tour" --elf /lib/x86_64-linux-gnu/libc.so.6)
 
-# measure COMMAND...: prints its seconds and KiB.
+# measure COMMAND...: prints its microseconds and KiB.
 measure() {
 	for _ in 1 2 3; do
-		/usr/bin/time -f '%U %S %M' -o times "$@" >/dev/null
-		awk '{ print $1 + $2, $3 }' times
+		record-cost sh -c 'exec "$@" >/dev/null 2>&1' sh "$@"
 	done | sort -n | sed -n 1p
 }
 
-# row NAME COMMAND...
+# row NAME COMMAND...: the first row after peer= is the peer.
 row() {
-	measure "${@:2}" | awk -v name="$1" -v peer="${peer% *}" \
-		'{ printf "  %-26s %6.2f s %5.1fx %8d KiB\n", name, $1, peer / $1, $2 }'
+	local cost
+
+	cost=$(measure "${@:2}")
+	: "${peer:=${cost% *}}"
+	awk -v name="$1" -v peer="$peer" \
+		'{ printf "  %-38s %7.3f s %6.1fx %8d KiB\n", name, $1 / 1e6, peer / $1, $2 }' <<<"$cost"
 }
 
 branch-trace 32 /dev/null "$FIXTURES/libc-tour" >trace
-for records in 1000000 10000000; do
-	trace-to-perf-data $records perf.data <trace
-	"${script[@]}" >script.txt
-	peer=$(measure "${script[@]}")
-	printf '%d records\n  %-26s %6.2f s\n' $records "perf script" "${peer% *}"
-	row "classify" "${classify[@]}" script.txt
-	row "classify --json" "${classify[@]}" --json script.txt
-	row "classify --json --thunks" "${classify[@]}" --json --thunks script.txt
-	row "classify --summary" "${classify[@]}" --summary script.txt
+for records in 2000000 20000000; do
+	trace-to-perf-data -c 4 $records perf.data <trace
+	echo "$records records"
+	peer=
+	row "perf report -b --stdio" perf report -b --stdio -i perf.data
+	row "classify --summary" pmudbg classify --summary perf.data
+	row "classify --summary -j any" pmudbg classify --summary -j any perf.data
+	row "classify --summary --thunks" pmudbg classify --summary --thunks perf.data
+	row "classify -j ind_jmp -o" pmudbg classify -j ind_jmp -o /dev/null perf.data
+	[ $records -eq 2000000 ] || continue
+
+	perf script -F pid,brstack --show-mmap-events -i perf.data >script.txt
+	peer=
+	row "perf script" perf script -F pid,brstack --show-mmap-events -i perf.data
+	row "classify" pmudbg classify perf.data
+	row "classify --json" pmudbg classify --json perf.data
+	row "classify, from that text" pmudbg classify "${files[@]}" script.txt
+	row "classify --json, from that text" pmudbg classify "${files[@]}" --json script.txt
 done

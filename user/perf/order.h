@@ -10,11 +10,12 @@ struct order_item {
 	u64 position:48;	/* settles a tie */
 	u64 size:16;
 	void *copy;		/* NULL if the caller can read the record again */
+	const void *hint;	/* the caller's, for that */
 };
 
 /* Starts zeroed. */
 struct order {
-	struct order_item *items;
+	struct order_item *items, *spare;
 	size_t count, taken, capacity;
 	bool unsorted;
 	size_t bytes;		/* in the copies */
@@ -22,7 +23,8 @@ struct order {
 };
 
 /* Copies @record unless it is NULL. */
-void order_add(struct order *order, u64 time, u64 position, const void *record, size_t size);
+struct order_item *order_add(struct order *order, u64 time, u64 position, const void *record,
+			     size_t size);
 /* The oldest item if it is no later than @time, or NULL. It lasts until the next addition. */
 const struct order_item *order_take(struct order *order, u64 time);
 /* False only where order_take() would give NULL. It is quick enough to ask for every sample. */

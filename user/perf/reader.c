@@ -2,8 +2,9 @@
 /*
  * perf empties one CPU's ring after the other, and ends each round with a marker. No later
  * round holds a record that is older than the newest of the round before last, so up to that
- * time the records can be put in order. Those that wait are read again from the file when
- * their turn comes; only from a pipe or a compressed stream must they be copied.
+ * time the records can be put in order. Those that wait stay in the windows that they
+ * were read into, and past a limit are read again when their turn comes. Only from a pipe or a
+ * compressed stream must they be copied.
  */
 #include <search.h>
 #include <sys/stat.h>
@@ -17,6 +18,8 @@
 #define MAGIC_VERSION_1		"PERFFILE"
 
 #define WINDOW_SIZE		(128 << 10)
+#define MAX_WINDOWS		1024
+#define WINDOWS_WITHOUT_ROUNDS	32
 #define MAX_ATTR_SIZE		4096
 #define MAX_ATTRS		65536
 #define MAX_HEADER_BYTES	(1 << 30)
@@ -24,6 +27,7 @@
 #define MAX_WAITING_BYTES	(1 << 30)
 
 struct window {
+	struct window *next;	/* in a circle, the oldest after the newest */
 	u64 offset;
 	size_t size;
 	u8 data[WINDOW_SIZE];
@@ -54,7 +58,9 @@ struct perf_reader {
 	const struct event_id *recent_id;
 
 	u64 position, end;	/* of the data; the end is ~0 where only the input's tells */
-	struct window scan, replay;
+	struct window *scan, replay;
+	size_t window_count;
+	u64 round_start, settled;	/* no record before @settled is waiting */
 	ZSTD_DStream *zstd;
 	struct window plain;
 
@@ -123,7 +129,21 @@ static const u8 *fetch(struct perf_reader *r, struct window *window, u64 offset,
 
 static const u8 *scan(struct perf_reader *r, u64 offset, size_t size)
 {
-	return fetch(r, &r->scan, offset, size, WINDOW_SIZE);
+	struct window *window = r->scan, *oldest = window->next;
+
+	if (in_window(window, offset, size))
+		return window->data + (offset - window->offset);
+	if (r->order.count == r->order.taken || !r->seekable || r->zstd)
+		return fetch(r, window, offset, size, WINDOW_SIZE);
+
+	if (oldest->offset + oldest->size > r->settled &&
+	    r->window_count < (r->round_start ? MAX_WINDOWS : WINDOWS_WITHOUT_ROUNDS)) {
+		window->next = xcalloc(1, sizeof(*window));
+		window->next->next = oldest;
+		r->window_count++;
+	}
+	r->scan = window->next;
+	return fetch(r, r->scan, offset, size, WINDOW_SIZE);
 }
 
 /* A copy of a part of the header, or NULL after a message. */
@@ -143,7 +163,7 @@ static void *read_section(struct perf_reader *r, struct perf_section section, co
 		const u8 *part;
 
 		size = min(section.size - done, (u64)WINDOW_SIZE);
-		part = fetch(r, &r->scan, section.offset + done, size, size);
+		part = fetch(r, r->scan, section.offset + done, size, size);
 		if (!part) {
 			damaged(r, section.offset + done, cause);
 			free(copy);
@@ -377,7 +397,7 @@ static const void *no_record(struct perf_reader *r, const char *cause)
 {
 	if (r->end != ~0ULL)
 		damaged(r, r->position, cause);
-	else if (r->scan.offset + r->scan.size > r->position)
+	else if (r->scan->offset + r->scan->size > r->position)
 		r->unfinished = true;
 	return NULL;
 }
@@ -448,7 +468,7 @@ static void deliver(struct perf_reader *r, const struct perf_attr *attr, const v
 
 static const void *read_again(struct perf_reader *r, const struct order_item *item)
 {
-	const void *record = in_window(&r->scan, item->position, item->size);
+	const void *record = in_window(item->hint, item->position, item->size);
 	size_t ahead = item->size;
 
 	if (record)
@@ -481,7 +501,7 @@ static void make_wait(struct perf_reader *r, const void *record, u64 time, bool 
 
 	r->late += time < r->forced_time;
 	if (in_file)
-		order_add(&r->order, time, r->position, NULL, size);
+		order_add(&r->order, time, r->position, NULL, size)->hint = r->scan;
 	else
 		order_add(&r->order, time, r->copies++, record, size);
 
@@ -554,6 +574,8 @@ static void take_record(struct perf_reader *r, const void *record, bool in_file)
 	if (header.type == PERF_USER_FINISHED_ROUND) {
 		deliver_until(r, r->round_time);
 		r->round_time = r->order.newest;
+		r->settled = r->round_start;
+		r->round_start = r->position;
 	} else if (header.type == PERF_USER_ATTR) {
 		take_attr_record(r, body_of(record));
 	} else if (header.type == PERF_USER_BUILD_ID && !add_build_id(r, &whole)) {
@@ -727,7 +749,7 @@ static int spool(struct perf_reader *r)
 	r->spool = tmpfile();
 	r->file_size = 0;
 	while (r->spool && scan(r, r->file_size, 1))
-		r->file_size += fwrite(r->scan.data, 1, r->scan.size, r->spool) ?: r->scan.size;
+		r->file_size += fwrite(r->scan->data, 1, r->scan->size, r->spool) ?: r->scan->size;
 	if (!r->spool || fflush(r->spool) || ferror(r->spool))
 		return fail("cannot save %s in %s: %s", r->name, P_tmpdir, strerror(errno));
 	r->fd = fileno(r->spool);
@@ -779,7 +801,7 @@ static int read_header(struct perf_reader *r)
 	u64 size;
 
 	if (!start)
-		return damaged(r, r->scan.size, "it ends inside its header");
+		return damaged(r, r->scan->size, "it ends inside its header");
 	if (!memcmp(start, MAGIC_BIG_ENDIAN, PERF_MAGIC_SIZE))
 		return fail("%s is big-endian, by the magic at offset 0, so it is not from x86; only x86 branches can be classified",
 			    r->name);
@@ -804,13 +826,16 @@ struct perf_reader *perf_reader_open(int fd, const char *name, const void *start
 	struct perf_reader *r = xcalloc(1, sizeof(*r));
 	struct stat status;
 
+	r->scan = xcalloc(1, sizeof(*r->scan));
+	r->scan->next = r->scan;
+	r->window_count = 1;
 	r->name = name;
 	r->fd = fd;
 	r->seekable = !fstat(fd, &status) && S_ISREG(status.st_mode) &&
 		      lseek(fd, 0, SEEK_CUR) == (off_t)size;
 	r->file_size = r->seekable ? (u64)status.st_size : ~0ULL;
-	r->scan.size = min(size, (size_t)WINDOW_SIZE);
-	memcpy(r->scan.data, start, r->scan.size);
+	r->scan->size = min(size, (size_t)WINDOW_SIZE);
+	memcpy(r->scan->data, start, r->scan->size);
 	if (read_header(r)) {
 		perf_reader_close(r);
 		return NULL;
@@ -827,6 +852,12 @@ void perf_reader_close(struct perf_reader *r)
 {
 	if (r->spool)
 		fclose(r->spool);
+	while (r->window_count--) {
+		struct window *window = r->scan;
+
+		r->scan = window->next;
+		free(window);
+	}
 	ZSTD_freeDStream(r->zstd);
 	order_free(&r->order);
 	tdestroy(r->ids, free);

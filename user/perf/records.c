@@ -191,34 +191,42 @@ bool perf_parse_sample(const struct perf_attr *attr, const void *record, struct 
 	return !in.overrun;
 }
 
-static void take_marks(struct pmudbg_branch *branch, const struct perf_branch_entry *entry)
+/* What most recordings leave empty. */
+static void parse_type(struct pmudbg_branch *branch, const u8 *bytes)
 {
-	branch->type = branch_types[entry->type][!!(entry->new_type & MARK_VARIANT)];
+	struct perf_branch_entry entry;
+
+	memcpy(&entry, bytes, sizeof(entry));
+	if (entry.spec == PERF_BR_SPEC_WRONG_PATH)
+		branch->flags |= PMUDBG_BR_F_WRONG_PATH;
+	branch->hw_type = branch_types[entry.type][0];
+	if (!branch->hw_type || !(entry.new_type & MARK_CLASSIFIED))
+		return;
+
+	branch->type = branch_types[entry.type][!!(entry.new_type & MARK_VARIANT)];
 	branch->hw_type = PMUDBG_BR_UNKNOWN;
-	if (entry->new_type & MARK_THUNK)
+	if (entry.new_type & MARK_THUNK)
 		branch->flags |= PMUDBG_BR_F_THUNK;
-	if (entry->new_type & MARK_FUSED)
+	if (entry.new_type & MARK_FUSED)
 		branch->flags |= PMUDBG_BR_F_FUSED;
 }
 
-void perf_parse_branches(const struct perf_stack *stack, struct pmudbg_branch *branches)
+void perf_parse_branches(const struct perf_stack *stack, struct pmudbg_branch *branch)
 {
-	for (size_t i = 0; i < stack->count; i++) {
-		struct perf_branch_entry entry;
+	const u8 *entry = stack->entries;
 
-		memcpy(&entry, stack->entries + i * sizeof(entry), sizeof(entry));
-		branches[i] = (struct pmudbg_branch){
-			.from = entry.from,
-			.to = entry.to,
-			.flags = entry.mispred * PMUDBG_BR_F_MISPREDICTED |
-				 entry.predicted * PMUDBG_BR_F_PREDICTED |
-				 entry.in_tx * PMUDBG_BR_F_IN_TX | entry.abort * PMUDBG_BR_F_ABORT |
-				 (entry.spec == PERF_BR_SPEC_WRONG_PATH) * PMUDBG_BR_F_WRONG_PATH,
-			.cycles = entry.cycles,
-			.hw_type = branch_types[entry.type][0],
+	for (size_t left = stack->count; left--; branch++, entry += sizeof(struct perf_branch_entry)) {
+		u64 words[3];
+
+		memcpy(words, entry, sizeof(words));
+		*branch = (struct pmudbg_branch){
+			.from = words[0],
+			.to = words[1],
+			.flags = words[2] & PERF_ENTRY_FLAGS,
+			.cycles = words[2] >> PERF_ENTRY_CYCLES_SHIFT,
 		};
-		if (entry.new_type & MARK_CLASSIFIED && branches[i].hw_type)
-			take_marks(&branches[i], &entry);
+		if (words[2] >> PERF_ENTRY_TYPE_SHIFT)
+			parse_type(branch, entry);
 	}
 }
 

@@ -17,6 +17,11 @@
 #define PERF_MISC_BUILD_ID_SIZE	BIT(15)
 #define PERF_MISC_LOST_TO_BPF	BIT(15)
 
+/* A branch entry's last word starts with mispred, predicted, in_tx and abort, as our flags do. */
+#define PERF_ENTRY_FLAGS	0xf
+#define PERF_ENTRY_CYCLES_SHIFT	4
+#define PERF_ENTRY_TYPE_SHIFT	20
+
 /* The records that the perf tool adds to the kernel's. */
 enum {
 	PERF_USER_ATTR = 64,

@@ -520,17 +520,15 @@ void perf_write_event(struct perf_writer *w, const struct task_event *event)
 
 static u8 *put_branch(u8 *out, const struct pmudbg_branch *branch)
 {
-	struct perf_branch_entry entry = {
-		.from = branch->from,
-		.to = branch->to,
-		.mispred = !!(branch->flags & PMUDBG_BR_F_MISPREDICTED),
-		.predicted = !!(branch->flags & PMUDBG_BR_F_PREDICTED),
-		.in_tx = !!(branch->flags & PMUDBG_BR_F_IN_TX),
-		.abort = !!(branch->flags & PMUDBG_BR_F_ABORT),
-		.cycles = branch->cycles,
-		.spec = branch->flags & PMUDBG_BR_F_WRONG_PATH ? PERF_BR_SPEC_WRONG_PATH : 0,
+	u64 words[] = {
+		branch->from, branch->to,
+		(branch->flags & PERF_ENTRY_FLAGS) | branch->cycles << PERF_ENTRY_CYCLES_SHIFT,
 	};
+	struct perf_branch_entry entry;
 
+	memcpy(&entry, words, sizeof(entry));
+	if (branch->flags & PMUDBG_BR_F_WRONG_PATH)
+		entry.spec = PERF_BR_SPEC_WRONG_PATH;
 	perf_set_branch_type(&entry, branch);
 	return mempcpy(out, &entry, sizeof(entry));
 }

@@ -9,7 +9,7 @@
 #define EVIDENCE	8
 #define MISSING_SHOWN	5
 #define FIRST_VERDICTS	1024
-#define MAX_VERDICTS	(1 << 18)
+#define MAX_VERDICTS	(1 << 19)
 
 /* All that follows from a record's addresses, in one version of an address space. */
 struct verdict {
@@ -43,6 +43,8 @@ static void tabulate_filter(struct pipeline *p, u64 filter)
 
 			p->kept[type] |= pmudbg_filter_match(filter, &branch) << filter_case(&branch);
 		}
+		if (!p->kept[type] && type != PMUDBG_BR_UNKNOWN && type != PMUDBG_BR_NONE)
+			p->dropped_types |= BIT(type);
 	}
 }
 
@@ -73,6 +75,8 @@ struct pipeline *pipeline_new(const struct output *output, FILE *out, u64 filter
 {
 	struct pipeline *p = xcalloc(1, sizeof(*p));
 
+	p->verdict_capacity = FIRST_VERDICTS;
+	p->verdicts = xcalloc(p->verdict_capacity, sizeof(*p->verdicts));
 	p->output = output;
 	p->out = out;
 	p->filter = filter;
@@ -130,9 +134,9 @@ static void judge(struct verdict *verdict)
 	verdict->misfit = text && (branch.type == PMUDBG_BR_NONE || branch.type == PMUDBG_BR_UNKNOWN);
 }
 
-static struct verdict *verdict_slot(const struct pipeline *p, u64 from, u64 to, u64 version)
+static inline struct verdict *verdict_slot(const struct pipeline *p, u64 from, u64 to, u64 version)
 {
-	for (size_t i = hash_pair(from + (version << 20), to);; i++) {
+	for (size_t i = hash_pair(from, to + version * 4099);; i++) {
 		struct verdict *verdict = &p->verdicts[i & (p->verdict_capacity - 1)];
 
 		if ((verdict->from == from && verdict->to == to && verdict->version == version) ||
@@ -152,7 +156,7 @@ static void make_room(struct pipeline *p)
 		p->verdict_count = 0;
 		return;
 	}
-	p->verdict_capacity = 2 * old_capacity ?: FIRST_VERDICTS;
+	p->verdict_capacity = 2 * old_capacity;
 	p->verdicts = xcalloc(p->verdict_capacity, sizeof(*old));
 	for (size_t i = 0; i < old_capacity; i++)
 		if (old[i].used)
@@ -165,7 +169,7 @@ static const struct verdict *add_verdict(struct pipeline *p, const struct pmudbg
 {
 	struct verdict *verdict;
 
-	if (2 * p->verdict_count >= p->verdict_capacity)
+	if (4 * p->verdict_count >= p->verdict_capacity)
 		make_room(p);
 	p->verdict_count++;
 	verdict = verdict_slot(p, branch->from, branch->to, version);
@@ -202,49 +206,70 @@ static void apply_verdict(struct pipeline *p, const struct verdict *verdict,
 		branch->flags |= PMUDBG_BR_F_DISAGREE;
 }
 
+/* For a record whose places do not follow from its process's address space. */
+static const struct verdict *judge_alone(struct verdict *verdict, const struct sample *sample,
+					 size_t index)
+{
+	const struct pmudbg_branch *branch = &sample->branches[index];
+
+	*verdict = (struct verdict){
+		.from = branch->from,
+		.to = branch->to,
+		.ends = { { NULL, branch->from }, { NULL, branch->to } },
+		.used = true,
+	};
+	if (sample->ends)
+		verdict->ends = sample->ends[index];
+	judge(verdict);
+	return verdict;
+}
+
+/* The types that the filter drops, and that neither folding nor a wrong file can change. */
+static u32 types_to_skip(const struct pipeline *p)
+{
+	return p->thunks || p->has_misfits ? 0 : p->dropped_types;
+}
+
 /* Copies the branches of @in to @out, with their places and types. An empty slot is no record. */
 static void classify_stack(struct pipeline *p, const struct sample *in, struct sample *out)
 {
+	bool alone = in->ends || in->flags & PMUDBG_SAMPLE_F_GUEST, live = p->tracker.files.live;
 	u64 version = tracker_version(&p->tracker, in->pid);
-	bool is_guest = in->flags & PMUDBG_SAMPLE_F_GUEST, live = p->tracker.files.live;
-	size_t count = 0;
+	const struct pmudbg_branch *branches = in->branches;
+	size_t depth = in->count, count = 0, empty = 0;
+	u32 skipped = types_to_skip(p);
 
-	if (!p->verdicts)
-		make_room(p);
-	for (size_t i = 0; i < in->count; i++) {
-		struct pmudbg_branch branch = in->branches[i];
+	for (size_t i = 0; i < depth; i++) {
+		const struct pmudbg_branch *branch = &branches[i];
 		const struct verdict *verdict;
-		struct branch_ends *ends;
 		struct verdict own;
 
-		if (!branch.from && !branch.to && !branch.type)
+		if (unlikely(!(branch->from | branch->to) && !branch->type)) {
+			empty++;
 			continue;
-		if (unlikely(in->ends || is_guest)) {
-			own = (struct verdict){ .from = branch.from, .to = branch.to };
-			own.ends = in->ends ? in->ends[i] : (struct branch_ends){
-				{ NULL, branch.from }, { NULL, branch.to }
-			};
-			judge(&own);
-			verdict = &own;
-		} else {
-			verdict = verdict_slot(p, branch.from, branch.to, version);
-			if (unlikely(!verdict->used))
-				verdict = add_verdict(p, &branch, in->pid, version);
 		}
+		verdict = unlikely(alone) ? judge_alone(&own, in, i) :
+					    verdict_slot(p, branch->from, branch->to, version);
+		if (unlikely(!verdict->used))
+			verdict = add_verdict(p, branch, in->pid, version);
+		if (verdict->ends.from.image)
+			file_of(verdict->ends.from.image)->records++;
+		if (skipped & BIT(verdict->type) && !branch->type &&
+		    !(branch->flags & PMUDBG_BR_F_ABORT))
+			continue;
 
-		ends = &out->ends[count];
-		*ends = verdict->ends;
-		if (ends->from.image)
-			file_of(ends->from.image)->records++;
+		out->branches[count] = *branch;
+		out->ends[count] = verdict->ends;
+		out->origins[count] = i;
 		/* Where pmudbg has classified it before, that was from better or the same text. */
-		if (!branch.type && !live)
-			apply_verdict(p, verdict, &branch, ends);
-		else if (branch.type >= __PMUDBG_BR_MAX)
-			branch.type = PMUDBG_BR_UNKNOWN;
-		out->branches[count] = branch;
-		out->origins[count++] = i;
+		if (!branch->type && !live)
+			apply_verdict(p, verdict, &out->branches[count], &out->ends[count]);
+		else if (branch->type >= __PMUDBG_BR_MAX)
+			out->branches[count].type = PMUDBG_BR_UNKNOWN;
+		count++;
 	}
 	out->count = count;
+	p->records += depth - empty;
 }
 
 /* Folding */
@@ -425,7 +450,6 @@ static void hold(struct pipeline *p, const struct sample *sample)
 		held->raw = memcpy(must(malloc(sample->raw_size)), sample->raw, sample->raw_size);
 
 	classify_stack(p, sample, held);
-	p->records += held->count;
 	if (p->thunks)
 		fold_stack(held);
 	p->waiting += held->count;

@@ -49,7 +49,8 @@ struct pipeline {
 	struct space announced;	/* the mappings that output_brstack has printed */
 	struct verdict *verdicts;
 	size_t verdict_count, verdict_capacity;
-	u8 kept[__PMUDBG_BR_MAX];
+	u8 kept[__PMUDBG_BR_MAX];	/* the filter, as a table */
+	u32 dropped_types;
 
 	/* The samples that are held back, and their branches. */
 	bool has_misfits;	/* some file that has no build id to vouch for it has had one */

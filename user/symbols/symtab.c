@@ -153,13 +153,21 @@ u64 kallsyms_address(const char *path, const char *name)
 	return address;
 }
 
+/* "cfree@GLIBC_2.2.5"; the present version has two @s. */
+static bool is_old_version(const struct symbol *symbol)
+{
+	const char *at = strchr(symbol->name, '@');
+
+	return at && at[1] != '@';
+}
+
 /* By address, with the best name last: malloc rather than __libc_malloc. */
 static int compare_symbols(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;
 
 	return compare_numbers(a->start, b->start) ?: b->is_label - a->is_label ?:
-	       a->is_global - b->is_global ?:
+	       a->is_global - b->is_global ?: is_old_version(b) - is_old_version(a) ?:
 	       (int)strspn(b->name, "_") - (int)strspn(a->name, "_") ?: strcmp(b->name, a->name);
 }
 
