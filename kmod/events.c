@@ -30,6 +30,7 @@ struct entry {
 	u32 task;			/* 0 for a CPU's event */
 	pid_t pid, tid;
 	u32 task_cpu, migrations;
+	u64 runtime;
 	char comm[TASK_COMM_LEN];
 	struct cgroup_subsys_state *css;	/* holds a reference */
 };
@@ -85,6 +86,7 @@ static void fill_task(struct entry *entry, struct task_struct *task, const struc
 	entry->tid = task_pid_nr_ns(task, list->ns);
 	entry->task_cpu = task_cpu(task);
 	entry->migrations = READ_ONCE(task->se.nr_migrations);
+	entry->runtime = READ_ONCE(task->se.sum_exec_runtime);
 	strscpy(entry->comm, task->comm, sizeof(entry->comm));
 }
 
@@ -118,6 +120,9 @@ static void add_entry(const struct pmudbg_perf_event *event,
 		.slot = schedule->state == PMUDBG_EVENT_ACTIVE ? event->index : -1,
 	};
 	pmudbg_describe_owner(&entry->owner, event, list->ns);
+	/* The driver stops every event that it takes off the hardware. */
+	if (entry->slot < 0)
+		entry->owner.flags &= ~PMUDBG_OWNER_F_STOPPED;
 	if (event->target)
 		fill_task(entry, event->target, list);
 	if (schedule->css && css_tryget(schedule->css))
@@ -301,7 +306,8 @@ static int put_task(struct sk_buff *skb, const struct entry *entry)
 	if (nla_put_u32(skb, PMUDBG_A_EVENT_TASK, entry->task) ||
 	    nla_put_string(skb, PMUDBG_A_EVENT_COMM, entry->comm) ||
 	    nla_put_u32(skb, PMUDBG_A_EVENT_TASK_CPU, entry->task_cpu) ||
-	    nla_put_u32(skb, PMUDBG_A_EVENT_MIGRATIONS, entry->migrations))
+	    nla_put_u32(skb, PMUDBG_A_EVENT_MIGRATIONS, entry->migrations) ||
+	    put_u64(skb, PMUDBG_A_EVENT_RUNTIME, entry->runtime))
 		return -EMSGSIZE;
 	if (!entry->tid)
 		return 0;
@@ -440,7 +446,7 @@ static void show_flags(struct seq_file *m, const struct entry *entry)
 			seq_printf(m, " %s", names[i]);
 	if (entry->owner.flags & PMUDBG_OWNER_F_GUEST)
 		seq_puts(m, " exclude-host");
-	if (entry->slot >= 0 && entry->owner.flags & PMUDBG_OWNER_F_STOPPED)
+	if (entry->owner.flags & PMUDBG_OWNER_F_STOPPED)
 		seq_puts(m, " throttled");
 }
 

@@ -11,6 +11,7 @@
 #include "core/workload.h"
 #include "doctor/verdict.h"
 #include "module/session.h"
+#include "module/settle.h"
 #include "module/trace.h"
 #include "snapshot/saved.h"
 #include "view/writes.h"
@@ -169,6 +170,7 @@ static int take_incidents(struct catching *c, int session, u64 *lost)
 		int err;
 
 		err = incident_get(&c->module, session, reply.id + 1, &reply);
+		forget_unsettled_counts(&reply.snap);
 		wanted = !err && reply.id && is_wanted(c, reply.snap.cpus->incident);
 		if (err)
 			notice("%s", c->module.problem);

@@ -4,6 +4,13 @@
 #include "core/term.h"
 #include "core/util.h"
 
+bool can_redraw(void)
+{
+	const char *term = getenv("TERM");
+
+	return isatty(STDOUT_FILENO) && !(term && !strcmp(term, "dumb"));
+}
+
 const char *style(enum style which)
 {
 	static const char *const codes[] = {
@@ -13,12 +20,21 @@ const char *style(enum style which)
 	static int colour = -1;
 
 	if (colour < 0) {
-		const char *no_color = getenv("NO_COLOR"), *term = getenv("TERM");
+		const char *no_color = getenv("NO_COLOR");
 
-		colour = isatty(STDOUT_FILENO) && !(no_color && *no_color) &&
-			 !(term && !strcmp(term, "dumb"));
+		colour = can_redraw() && !(no_color && *no_color);
 	}
 	return colour ? codes[which] : "";
+}
+
+const char *palette(unsigned int index)
+{
+	static const char *const codes[] = {
+		"\033[36m", "\033[32m", "\033[35m", "\033[34m", "\033[33m",
+		"\033[1;36m", "\033[1;32m", "\033[1;35m", "\033[1;34m", "\033[1;33m",
+	};
+
+	return *style(STYLE_RESET) ? codes[index % ARRAY_SIZE(codes)] : "";
 }
 
 /* The length of the printable character at @s, or 0. A locale would cost start-up time. */

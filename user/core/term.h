@@ -3,6 +3,7 @@
 #ifndef PMUDBG_TERM_H
 #define PMUDBG_TERM_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
 enum style {
@@ -16,6 +17,10 @@ enum style {
 
 /* An escape sequence; empty unless stdout is a terminal and NO_COLOR is unset. */
 const char *style(enum style which);
+/* Likewise, a colour to tell things apart by. They repeat after ten, and none is red. */
+const char *palette(unsigned int index);
+/* Whether stdout is a terminal that can be redrawn. */
+bool can_redraw(void);
 
 /*
  * Task names, paths and symbols come from outside. These write control

@@ -90,6 +90,7 @@ static void print_text(const struct decoder *decoder, const struct snapshot *sna
 		/* Whoever pastes a line wants it explained, even a counter's that is off. */
 		view_with_incidents(snap, snap->source == SOURCE_LOG ? VIEW_ALL | VIEW_UNFOLDED :
 								       decoder->view);
+		view_notes(snap, false);
 	}
 	if (snap->nr_cpus == 1 && snap->cpus->in_handler && !snap->cpus->incident)
 		puts("    The interrupt handler printed this, with the global control cleared.");

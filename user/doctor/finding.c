@@ -117,6 +117,7 @@ void finding_free(struct finding *finding)
 	free(finding->evidence);
 	free(finding->message);
 	free(finding->fix);
+	free(finding->traced);
 }
 
 static struct finding *find_alike(const struct findings *findings, const struct finding *finding,
@@ -158,6 +159,20 @@ struct finding *findings_find(const struct findings *findings, const char *id)
 		if (!strcmp(finding->id, id))
 			return finding;
 	return NULL;
+}
+
+void findings_advise_trace(struct findings *findings)
+{
+	array_for_each(finding, findings->list, findings->count) {
+		char *cpus;
+
+		if (!finding->traced)
+			continue;
+		cpus = cpulist_format(&finding->cpus);
+		advise(finding, "To see who writes it, run: pmudbg trace -C %s -r %s", cpus,
+		       finding->traced);
+		free(cpus);
+	}
 }
 
 void findings_sort(struct findings *findings)

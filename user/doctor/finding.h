@@ -23,6 +23,7 @@ struct finding {
 	struct cpulist cpus;
 	struct repeats repeats;
 	char *message, *fix;
+	char *traced;		/* registers whose writer is wanted, as for 'pmudbg trace -r' */
 	char **evidence;	/* of the first CPU that showed it */
 	size_t nr_evidence;
 };
@@ -49,6 +50,8 @@ void cite_register(struct finding *finding, const struct cpu_snapshot *cpu, u32 
 void findings_add(struct findings *findings, struct finding *finding);
 /* The first with this id, or NULL. */
 struct finding *findings_find(const struct findings *findings, const char *id);
+/* Ends each fix with the command that traces its registers, now that all its CPUs are known. */
+void findings_advise_trace(struct findings *findings);
 /* The gravest first, and otherwise as they were found. */
 void findings_sort(struct findings *findings);
 size_t findings_count(const struct findings *findings, enum severity severity);

@@ -41,6 +41,9 @@ const struct finding_id finding_ids[] = {
 	{ "no-interrupt",	"The overflow interrupt does not arrive." },
 
 	{ "events-unavailable",	"CPUID marks architectural events as unavailable." },
+	{ "counter-overwritten", "A counter's registers do not hold what perf programmed." },
+	{ "event-starved",	"An event never gets a counter." },
+	{ "mediated-vpmu",	"KVM lends its guests the whole PMU, where it cannot be seen." },
 	{ "watchdog-dead",	"The NMI watchdog cannot fire, so hard lockups go unseen." },
 	{ "unknown-nmi",	"An NMI came that no handler claimed." },
 	{ "platform-nmi",	"The chipset raised an NMI." },

@@ -13,6 +13,8 @@
 #include "input/models.h"
 #include "lib/branch-filter.h"
 #include "module/query.h"
+#include "module/settle.h"
+#include "schedule/describe.h"
 
 /* Long against an interrupt or a context switch, and short for whoever waits. */
 #define SECOND_LOOK_US	25000
@@ -47,12 +49,28 @@ static int read_stacks(struct machine *m)
 
 static int look_twice(struct machine *m)
 {
-	int err = module_open(&m->module) ?: query_snapshot(&m->module, NULL, &m->first);
+	int err;
 
+	err = module_open(&m->module);
+	if (err)
+		return err;
+	err = query_snapshot(&m->module, NULL, &m->first);
 	if (err)
 		return err;
 	usleep(SECOND_LOOK_US);
-	return query_snapshot(&m->module, NULL, &m->second) ?: read_stacks(m);
+	err = query_snapshot(&m->module, NULL, &m->second);
+	if (err)
+		return err;
+	err = read_stacks(m);
+	if (err)
+		return err;
+	err = settle_counts(&m->module, &m->first);
+	if (err)
+		return err;
+
+	/* If this fails, as with an older module, the summary says that it was not done. */
+	find_starved(&m->module, NULL, &m->first);
+	return 0;
 }
 
 /*
@@ -77,6 +95,26 @@ static void ask_kernel(struct machine *m, bool active)
 		access_gather(&system->access);
 }
 
+/* Intel's driver leaves out of sysfs the events that CPUID marks as unavailable. */
+static u32 events_not_in_sysfs(void)
+{
+	static const char *const files[] = {
+		"cpu-cycles", "instructions", "bus-cycles", "cache-references", "cache-misses",
+		"branch-instructions", "branch-misses",
+	};
+	u32 missing = 0;
+
+	if (access(SYSFS_PMU_DIR "/cpu/format/cmask", F_OK))
+		return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
+		char *terms = read_first_line(SYSFS_PMU_DIR "/cpu/events/%s", files[i]);
+
+		missing |= terms ? 0 : BIT(i);
+		free(terms);
+	}
+	return missing;
+}
+
 /* What stands in for the module's view of a CPU. */
 static void read_cpuinfo(const struct system *system, struct pmudbg_pmu_info *pmu)
 {
@@ -96,6 +134,8 @@ static void read_cpuinfo(const struct system *system, struct pmudbg_pmu_info *pm
 		pmu->lbr_kind = strstr(line, " brs") ? PMUDBG_LBR_AMD_BRS : PMUDBG_LBR_NONE;
 	}
 	lines_close(&in);
+	if (intel && pmu->flags)
+		pmu->unavailable = events_not_in_sysfs();
 	if (pmu->flags && (intel || newer_amd) && !system->perf_has_branches)
 		pmu->flags |= PMUDBG_PMU_F_LBR_HIDDEN;
 }
@@ -145,6 +185,7 @@ int examine_machine(struct findings *findings, bool active)
 	look_at(&look, &stand_in);
 	if (!m.system.module_problem) {
 		examine_cpus(findings, &m, &look);
+		examine_events(findings, &m.first);
 	} else if (m.system.sysfs_known) {
 		read_cpuinfo(&m.system, &stand_in.pmu);
 		rules_apply(findings, SCOPE_CPU, &look, NULL, &online);

@@ -111,7 +111,7 @@ static bool is_for_guest(const struct counter *c)
 
 static bool is_globally_off(const struct look *look, const struct counter *c)
 {
-	return c->state == COUNTER_GLOBAL_OFF && !look->cpu->in_handler && !is_for_guest(c);
+	return c->state == COUNTER_GLOBAL_OFF && !look->cpu->in_handler;
 }
 
 static void explain_globally_off(struct finding *f, const struct look *look)
@@ -290,8 +290,11 @@ static u64 find_full(const struct look *look)
 
 static void explain_full(struct finding *f, const struct look *look)
 {
-	say(f, "All %u general counters are in use. More events must take turns, and their counts are then estimates.",
-	    hweight64(f->mask));
+	say(f, "All %u general counters are in use.", hweight64(f->mask));
+	if (look->cpu->rotating)
+		say(f, "Other events are waiting for them; 'pmudbg events' gives each one's share.");
+	else
+		say(f, "One more event would have to take turns, and counts are then estimates.");
 	cite_holders(f, look);
 	advise(f, "For exact counts, ask for fewer events at once, or stop a holder.");
 }

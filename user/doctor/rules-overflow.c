@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Overflows, and the interrupt that should follow them. */
 #include "doctor/rules.h"
+#include "snapshot/owners.h"
 
 /* Below this, Linux has seen Nehalem and Haswell overflow again at once. */
 #define MIN_PERIOD	32
@@ -135,7 +136,9 @@ const struct check irq_loop_stuck = { .find = find_stuck, .explain = explain_stu
 
 static bool is_throttled(const struct look *look, const struct counter *c)
 {
-	return counter_hold(look, c) == HOLD_STOPPED && c->owner->flags & PMUDBG_OWNER_F_SAMPLING;
+	/* For the watchdog that is grave, and has a finding of its own. */
+	return counter_hold(look, c) == HOLD_STOPPED && c->owner->flags & PMUDBG_OWNER_F_SAMPLING &&
+	       !owner_is_watchdog(c->owner);
 }
 
 static void explain_throttled(struct finding *f, const struct look *look)

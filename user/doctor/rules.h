@@ -44,6 +44,10 @@ void rules_apply_cpu(struct findings *findings, const struct look *look, const s
 /* rules-counter.c */
 extern const struct check foreign_counter, foreign_pebs, global_disabled, counter_disabled,
 	counters_frozen, no_ring, offcore_empty, tsx_force_abort, watchdog_counter, counters_full;
+/* rules-events.c */
+extern const struct check overwritten, watchdog_dead, events_unavailable, mediated_vpmu;
+/* Reports the starved events of @snap, and adds to the summary what was looked at. */
+void examine_events(struct findings *findings, const struct snapshot *snap);
 /* rules-overflow.c */
 extern const struct check overflow_inactive, overflow_unhandled, period_too_small, irq_loop_stuck,
 	throttled;

@@ -33,6 +33,8 @@ void examine_snapshot(struct findings *findings, const struct snapshot *snap,
 		rules_apply_cpu(findings, &look, NULL);
 		cpulist_add(&cpus, cpu->cpu);
 	}
+	if (!look.from_log && look.cpu)
+		examine_events(findings, snap);
 	if (look.system && look.cpu)
 		rules_apply(findings, SCOPE_SYSTEM, &look, NULL, &cpus);
 }
@@ -166,6 +168,7 @@ int verdict_print(struct findings *findings, const struct snapshot *about,
 	int status = STATUS_OK;
 	size_t kept = 0;
 
+	findings_advise_trace(findings);
 	findings_sort(findings);
 	array_for_each(finding, findings->list, findings->count) {
 		if (is_ignored(options, finding)) {

@@ -1,68 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <poll.h>
-#include <signal.h>
-#include <time.h>
-#include <unistd.h>
-
+#include "core/term.h"
+#include "core/watch.h"
 #include "dump/watch.h"
 #include "module/query.h"
+#include "module/settle.h"
 #include "view/changes.h"
+#include "view/map.h"
 
-#define DEFAULT_MS	100
-/* How long the last look may take, with its output. */
-#define GRACE_SECONDS	1
+#define CURSOR_HOME	"\033[H"
+#define CLEAR_BELOW	"\033[J"
 
-static volatile sig_atomic_t stopping;
+struct live_map {
+	struct map_legend legend;
+	char *shown;
+};
 
-static void on_stop(int number __attribute__((unused)))
+/* A terminal shows the latest map. Anything else gets each map that differs, under its time. */
+static void show_map(struct live_map *map, struct snapshot *snap)
 {
-	if (!stopping)
-		alarm(GRACE_SECONDS);
-	stopping = 1;
-}
+	char time[WATCH_STAMP_SIZE], *text;
 
-/* A reader that takes nothing would keep a write waiting for ever. */
-static void on_alarm(int number __attribute__((unused)))
-{
-	static const char text[] = "pmudbg: nothing reads the output, so the last changes are lost\n";
-	struct pollfd out = { .fd = STDOUT_FILENO, .events = POLLOUT };
-	struct pollfd err = { .fd = STDERR_FILENO, .events = POLLOUT };
-
-	if (poll(&out, 1, 0) > 0) {
-		alarm(GRACE_SECONDS);
-		return;
+	forget_unsettled_counts(snap);
+	text = map_draw(snap, &map->legend);
+	if (!map->shown || strcmp(map->shown, text) != 0) {
+		watch_stamp(time);
+		if (can_redraw())
+			printf(CURSOR_HOME CLEAR_BELOW "%s\n%s", time, text);
+		else
+			printf("%s\n%s\n", time, text);
 	}
-	if (poll(&err, 1, 0) > 0 && write(STDERR_FILENO, text, sizeof(text) - 1) < 0)
-		_exit(STATUS_FAILED);
-	_exit(STATUS_OK);
-}
-
-/* Sleeps, and returns whether a signal has asked for the end. */
-static bool pause_or_stop(const struct timespec *interval)
-{
-	sigset_t stop, before;
-
-	sigemptyset(&stop);
-	sigaddset(&stop, SIGINT);
-	sigaddset(&stop, SIGTERM);
-	sigprocmask(SIG_BLOCK, &stop, &before);
-	if (!stopping)
-		ppoll(NULL, 0, interval, &before);
-	sigprocmask(SIG_SETMASK, &before, NULL);
-	return stopping;
+	free(map->shown);
+	map->shown = text;
 }
 
 static void print_changes(const struct snapshot *before, const struct snapshot *after, bool json)
 {
 	struct changes changes;
-	struct timespec now;
-	char time[48];
-	size_t length;
+	char time[WATCH_STAMP_SIZE];
 
 	changes_find(&changes, before, after, false);
-	clock_gettime(CLOCK_REALTIME, &now);
-	length = strftime(time, sizeof(time), "%FT%T", gmtime(&now.tv_sec));
-	snprintf(time + length, sizeof(time) - length, ".%03ldZ", now.tv_nsec / 1000000);
+	watch_stamp(time);
 
 	if (!json)
 		changes_print(&changes, time);
@@ -77,36 +54,44 @@ static void print_changes(const struct snapshot *before, const struct snapshot *
 	free(changes.list);
 }
 
-int watch_changes(const struct cpulist *cpus, unsigned int interval_ms, bool json)
+int watch_changes(const struct cpulist *cpus, unsigned int interval_ms, enum dump_format format)
 {
-	const unsigned int ms = interval_ms ?: DEFAULT_MS;
-	const struct timespec interval = { ms / 1000, ms % 1000 * 1000000L };
+	const unsigned int ms = interval_ms ?: WATCH_DEFAULT_MS;
 	struct snapshot before = {}, after;
+	struct live_map map = {};
 	struct module module;
 	bool last = false;
 	int err;
 
-	/* signal() restarts a write, so that no change is printed by half. */
-	signal(SIGINT, on_stop);
-	signal(SIGTERM, on_stop);
-	signal(SIGALRM, on_alarm);
+	watch_begin();
+	err = module_open(&module);
+	if (err)
+		goto out;
+	err = query_snapshot(&module, cpus, &before);
+	if (err)
+		goto out;
 
-	err = module_open(&module) ?: query_snapshot(&module, cpus, &before);
-	if (!err)
-		notice("watching %zu CPU%s every %u ms; Ctrl-C ends", before.nr_cpus,
-		       before.nr_cpus == 1 ? "" : "s", ms);
+	notice("watching %zu CPU%s every %u ms; Ctrl-C ends", before.nr_cpus,
+	       before.nr_cpus == 1 ? "" : "s", ms);
+	if (format == FORMAT_MAP)
+		show_map(&map, &before);
+
 	/* After the signal comes one more look, for what changed just before it. */
 	while (!err && !last && !fflush(stdout)) {
-		last = pause_or_stop(&interval);
+		last = watch_pause(ms);
 		err = query_snapshot(&module, cpus, &after);
-		if (!err)
-			print_changes(&before, &after, json);
+		if (!err && format == FORMAT_MAP)
+			show_map(&map, &after);
+		else if (!err)
+			print_changes(&before, &after, format == FORMAT_JSON);
 		snapshot_free(&before);
 		before = after;
 	}
-
+out:
 	if (err)
 		notice("%s", module.problem);
+	free(map.shown);
+	map_legend_free(&map.legend);
 	snapshot_free(&before);
 	module_close(&module);
 	return err ? -1 : 0;

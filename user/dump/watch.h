@@ -4,12 +4,17 @@
 
 #include "core/cpulist.h"
 
-#define WATCH_MAX_MS		3600000
+enum dump_format {
+	FORMAT_TEXT,
+	FORMAT_JSON,
+	FORMAT_SYSRQ,
+	FORMAT_MAP,
+};
 
 /*
  * Prints each change on @cpus, or with NULL on every CPU, until SIGINT or
  * SIGTERM. An @interval_ms of 0 is the default. Reports its own failure.
  */
-int watch_changes(const struct cpulist *cpus, unsigned int interval_ms, bool json);
+int watch_changes(const struct cpulist *cpus, unsigned int interval_ms, enum dump_format format);
 
 #endif /* PMUDBG_DUMP_WATCH_H */

@@ -110,3 +110,17 @@ void event_offer_generic_names(struct nearest *nearest)
 		}
 	}
 }
+
+char *event_generic_name(u32 type, u64 config)
+{
+	u8 cache = config, op = config >> 8, result = config >> 16;
+
+	for (size_t i = 0; type == PERF_TYPE_HARDWARE && i < ARRAY_SIZE(generic_events); i++)
+		if (generic_events[i].type == type && generic_events[i].config == (u32)config)
+			return xstrdup(generic_events[i].name);
+
+	if (type != PERF_TYPE_HW_CACHE || cache >= ARRAY_SIZE(caches) ||
+	    op >= ARRAY_SIZE(operations) || result >= ARRAY_SIZE(operations[0]))
+		return NULL;
+	return xasprintf("%s%s", caches[cache], operations[op][result]);
+}

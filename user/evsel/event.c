@@ -287,7 +287,7 @@ static int resolve_terms(struct event *event, char *rest, const struct sysfs_pmu
 	event->ibs_op = pmu && !strcmp(pmu->name, "ibs_op");
 	if (!pmu)
 		err = add_named(event, name, terms, cores);
-	else if (pmu->shared)
+	else if (pmu->shared && event->sampled)
 		err = fail("event '%s': %s only counts, and cannot be sampled", event->name, name);
 	else
 		err = add_terms(event, pmu, terms);
@@ -323,10 +323,29 @@ static bool is_list(const char *name)
 	return false;
 }
 
+static int resolve(struct event *event, const struct sysfs_pmus *cores)
+{
+	char *copy = xstrdup(event->name);
+	int err;
+
+	if (strchr(copy, '/'))
+		err = resolve_terms(event, copy, cores);
+	else
+		err = resolve_name(event, copy, cores);
+	mark_offline(event, cores);
+	free(copy);
+	return err;
+}
+
+int event_parse(struct event *event, const char *name, const struct sysfs_pmus *cores)
+{
+	*event = (struct event){ .name = name };
+	return resolve(event, cores);
+}
+
 int event_resolve(struct event *event, const char *name, bool needs_pmu)
 {
 	struct sysfs_pmus cores;
-	char *copy;
 	int err;
 
 	if (name && is_list(name))
@@ -339,12 +358,8 @@ int event_resolve(struct event *event, const char *name, bool needs_pmu)
 		name = "cpu-clock";
 	}
 
-	*event = (struct event){ .name = name ?: "cycles" };
-	copy = xstrdup(event->name);
-	err = strchr(copy, '/') ? resolve_terms(event, copy, &cores) :
-				  resolve_name(event, copy, &cores);
-	mark_offline(event, &cores);
-	free(copy);
+	*event = (struct event){ .name = name ?: "cycles", .sampled = true };
+	err = resolve(event, &cores);
 	sysfs_pmus_free(&cores);
 	return err;
 }

@@ -21,13 +21,18 @@ struct event {
 	u32 offline;		/* bit n: every CPU of encoding n's core type is offline */
 	u32 flags;		/* enum pmudbg_record_flags */
 	u32 precise;
+	bool sampled;		/* so a PMU that only counts will not do */
 	bool ibs_op;
 	u64 period, frequency;	/* from its terms, or 0 */
 	/* What event_relax() may give up. */
 	bool most_precise, guest_by_default;
 };
 
-/* A NULL @name is cycles, or cpu-clock on a machine with no PMU unless @needs_pmu. */
+struct sysfs_pmus;
+
+/* One event, to be counted or sampled. @name must outlive it. Reports its own failure. */
+int event_parse(struct event *event, const char *name, const struct sysfs_pmus *cores);
+/* The event of a session. A NULL @name is cycles, or cpu-clock with no PMU unless @needs_pmu. */
 int event_resolve(struct event *event, const char *name, bool needs_pmu);
 
 /* perf refuses a task's event for a core type that has no CPU online. This leaves those out. */
@@ -41,6 +46,8 @@ u32 event_filter_terms(const struct event *event);
 
 /* event-names.c: perf's names for software, hardware and cache events, and its rNNN. */
 bool event_name_generic(const char *name, struct encoding *encoding);
+/* The reverse, for a hardware or cache event; otherwise NULL. The caller frees the name. */
+char *event_generic_name(u32 type, u64 config);
 
 struct nearest;
 

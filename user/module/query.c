@@ -6,17 +6,21 @@
 #include "module/query.h"
 #include "snapshot/pmu-members.h"
 
-static const u8 reply_policy[PMUDBG_A_BRANCH + 1] = {
+static const u8 reply_policy[] = {
 	[PMUDBG_A_CPU]		= MNL_TYPE_U32,
 	[PMUDBG_A_PMU]		= MNL_TYPE_NESTED,
 	[PMUDBG_A_OWNERS_KNOWN]	= MNL_TYPE_FLAG,
 	[PMUDBG_A_LBR_STATE]	= MNL_TYPE_U32,
 	[PMUDBG_A_LBR_PID]	= MNL_TYPE_U32,
+	[PMUDBG_A_ROTATING]	= MNL_TYPE_FLAG,
 };
 
 static int parse_pmu(const struct nlattr *nest, struct pmudbg_pmu_info *pmu)
 {
-	u8 policy[PMUDBG_A_PMU_MAX + 1] = { [PMUDBG_A_PMU_VENDOR] = MNL_TYPE_NUL_STRING };
+	u8 policy[PMUDBG_A_PMU_MAX + 1] = {
+		[PMUDBG_A_PMU_VENDOR]	   = MNL_TYPE_NUL_STRING,
+		[PMUDBG_A_PMU_UNAVAILABLE] = MNL_TYPE_U32,
+	};
 	const struct nlattr *attrs[ARRAY_SIZE(policy)] = {};
 	const struct pmu_member *member;
 
@@ -26,6 +30,7 @@ static int parse_pmu(const struct nlattr *nest, struct pmudbg_pmu_info *pmu)
 		return -EBADMSG;
 
 	snprintf(pmu->vendor, sizeof(pmu->vendor), "%s", mnl_attr_get_str(attrs[PMUDBG_A_PMU_VENDOR]));
+	pmu->unavailable = attr_u32(attrs[PMUDBG_A_PMU_UNAVAILABLE]);
 	for (member = pmu_members; member->key; member++)
 		if (!pmu_member_set(pmu, member, attr_u32(attrs[member->attr])))
 			return -EBADMSG;
@@ -53,32 +58,72 @@ static int parse_register(const struct nlattr *nest, void *data)
 	return 0;
 }
 
-static int parse_owner(const struct nlattr *nest, void *data)
+static int attr_int_or(const struct nlattr *attr, int absent)
+{
+	return attr ? (int)attr_u32(attr) : absent;
+}
+
+int parse_owner_nest(const struct nlattr *nest, struct owner *owner)
 {
 	static const u8 policy[] = {
-		[PMUDBG_A_OWNER_SLOT]	 = MNL_TYPE_U32,
-		[PMUDBG_A_OWNER_KIND]	 = MNL_TYPE_U32,
-		[PMUDBG_A_OWNER_FLAGS]	 = MNL_TYPE_U32,
-		[PMUDBG_A_OWNER_PID]	 = MNL_TYPE_U32,
-		[PMUDBG_A_OWNER_COMM]	 = MNL_TYPE_NUL_STRING,
-		[PMUDBG_A_OWNER_HANDLER] = MNL_TYPE_NUL_STRING,
-		[PMUDBG_A_OWNER_PERIOD]	 = MNL_TYPE_U64,
+		[PMUDBG_A_OWNER_SLOT]		= MNL_TYPE_U32,
+		[PMUDBG_A_OWNER_KIND]		= MNL_TYPE_U32,
+		[PMUDBG_A_OWNER_FLAGS]		= MNL_TYPE_U32,
+		[PMUDBG_A_OWNER_PID]		= MNL_TYPE_U32,
+		[PMUDBG_A_OWNER_COMM]		= MNL_TYPE_NUL_STRING,
+		[PMUDBG_A_OWNER_HANDLER]	= MNL_TYPE_NUL_STRING,
+		[PMUDBG_A_OWNER_PERIOD]		= MNL_TYPE_U64,
+		[PMUDBG_A_OWNER_ID]		= MNL_TYPE_U64,
+		[PMUDBG_A_OWNER_SELECTOR]	= MNL_TYPE_U64,
+		[PMUDBG_A_OWNER_EXTRA_MSR]	= MNL_TYPE_U32,
+		[PMUDBG_A_OWNER_EXTRA_VALUE]	= MNL_TYPE_U64,
+		[PMUDBG_A_OWNER_LAST_COUNT]	= MNL_TYPE_U64,
+		[PMUDBG_A_OWNER_TOTAL]		= MNL_TYPE_U64,
+		[PMUDBG_A_OWNER_TIME_RUNNING]	= MNL_TYPE_U64,
+		[PMUDBG_A_OWNER_GUEST_PID]	= MNL_TYPE_U32,
+		[PMUDBG_A_OWNER_GUEST_VCPU]	= MNL_TYPE_U32,
+		[PMUDBG_A_OWNER_GUEST_SLOT]	= MNL_TYPE_U32,
 	};
 	const struct nlattr *attrs[ARRAY_SIZE(policy)] = {};
-	struct cpu_snapshot *cpu = data;
 
-	if (attrs_parse_nest(nest, attrs, policy, ARRAY_SIZE(policy)) || !attrs[PMUDBG_A_OWNER_SLOT])
+	if (attrs_parse_nest(nest, attrs, policy, ARRAY_SIZE(policy)))
 		return -EBADMSG;
 
-	*array_push(cpu->owners, cpu->nr_owners) = (struct owner){
-		.slot = attr_u32(attrs[PMUDBG_A_OWNER_SLOT]),
+	*owner = (struct owner){
+		.slot = attr_int_or(attrs[PMUDBG_A_OWNER_SLOT], PMUDBG_SLOTS),
 		.kind = attr_u32(attrs[PMUDBG_A_OWNER_KIND]),
 		.flags = attr_u32(attrs[PMUDBG_A_OWNER_FLAGS]),
 		.pid = attr_u32(attrs[PMUDBG_A_OWNER_PID]),
 		.period = attr_u64(attrs[PMUDBG_A_OWNER_PERIOD]),
 		.comm = attr_strdup(attrs[PMUDBG_A_OWNER_COMM]),
 		.handler = attr_strdup(attrs[PMUDBG_A_OWNER_HANDLER]),
+		.id = attr_u64(attrs[PMUDBG_A_OWNER_ID]),
+		.guest = {
+			.pid = attr_u32(attrs[PMUDBG_A_OWNER_GUEST_PID]),
+			.vcpu = attr_int_or(attrs[PMUDBG_A_OWNER_GUEST_VCPU], -1),
+			.slot = attr_u32(attrs[PMUDBG_A_OWNER_GUEST_SLOT]),
+		},
+		.asked = {
+			.known = attrs[PMUDBG_A_OWNER_SELECTOR],
+			.selector = attr_u64(attrs[PMUDBG_A_OWNER_SELECTOR]),
+			.extra_msr = attr_u32(attrs[PMUDBG_A_OWNER_EXTRA_MSR]),
+			.extra_value = attr_u64(attrs[PMUDBG_A_OWNER_EXTRA_VALUE]),
+			.has_count = attrs[PMUDBG_A_OWNER_LAST_COUNT],
+			.count = attr_u64(attrs[PMUDBG_A_OWNER_LAST_COUNT]),
+			.total = attr_u64(attrs[PMUDBG_A_OWNER_TOTAL]),
+			.time_running = attr_u64(attrs[PMUDBG_A_OWNER_TIME_RUNNING]),
+		},
 	};
+	return 0;
+}
+
+static int parse_owner(const struct nlattr *nest, void *data)
+{
+	struct cpu_snapshot *cpu = data;
+	struct owner *owner = array_push(cpu->owners, cpu->nr_owners);
+
+	if (parse_owner_nest(nest, owner) || owner->slot >= PMUDBG_SLOTS)
+		return -EBADMSG;
 	return 0;
 }
 
@@ -132,6 +177,7 @@ int parse_cpu_reply(const struct nlmsghdr *reply, void *data)
 	int err = parse_hardware(reply, attrs, cpu);
 
 	cpu->owners_known = attrs[PMUDBG_A_OWNERS_KNOWN];
+	cpu->rotating = attrs[PMUDBG_A_ROTATING];
 	return err ?: attrs_each(reply, PMUDBG_A_OWNER, parse_owner, cpu);
 }
 

@@ -32,6 +32,8 @@ int snapshot_machine(const struct cpulist *cpus, struct snapshot *snap);
 
 /* Makes @snap one of this machine, with no CPUs yet. */
 void snapshot_begin(struct snapshot *snap, time_t taken);
+/* Fills the zeroed @owner from a PMUDBG_A_OWNER. */
+int parse_owner_nest(const struct nlattr *nest, struct owner *owner);
 /* Each appends one reply to a struct snapshot, or to a struct lbr_stacks. */
 int parse_cpu_reply(const struct nlmsghdr *reply, void *snap);
 int parse_lbr_reply(const struct nlmsghdr *reply, void *all);

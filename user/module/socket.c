@@ -12,6 +12,11 @@ static int set_problem(struct module *module, int err, char *text)
 	return err;
 }
 
+int module_fail(struct module *module, int err, const char *problem)
+{
+	return set_problem(module, err, xstrdup(problem));
+}
+
 static int socket_failed(struct module *module)
 {
 	int err = errno;

@@ -30,6 +30,8 @@ struct nlmsghdr *module_request(struct module *module, u8 command, u16 flags);
 /* Sends it. @on_reply, if not NULL, gets each reply and returns 0 or a negative errno. */
 int module_talk(struct module *module, int (*on_reply)(const struct nlmsghdr *reply, void *data),
 		void *data);
+/* For a failure of the caller's own. Returns @err. */
+int module_fail(struct module *module, int err, const char *problem);
 void module_close(struct module *module);
 
 /* What an error or done message says beside its errno. Either part may be missing. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/json.h"
 #include "probe/print.h"
+#include "system/kvm.h"
 
 static void add_attempt(struct json *json, const struct access_facts *facts,
 			const struct attempt *attempt)
@@ -125,6 +126,7 @@ void probe_print_json(const struct probe_report *report)
 	add_access(&json, "kernel", access, &access->kernel);
 	add_access(&json, "registers", access, &access->registers);
 	add_facts(&json, &access->facts);
+	json_add_bool(&json, "mediated_vpmu", mediated_vpmu_is_on());
 	json_open_array(&json, "pmus");
 	for (size_t i = 0; i < report->count; i++)
 		add_pmu(&json, &access->facts, &report->pmus[i]);

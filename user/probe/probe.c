@@ -3,12 +3,19 @@
 
 #include "commands.h"
 #include "probe/print.h"
+#include "probe/verdict.h"
 
 enum {
 	OPT_CPU_WIDE = CLI_LONG,
+	OPT_PER_TASK,
+	OPT_TRIAL,
 };
 
 static const struct cli_option options[] = {
+	{ 'e', "event", "EVENTS", "say whether these would count beside what is open now" },
+	{ 'C', "cpu", "LIST", "with -e, only on these CPUs" },
+	{ OPT_PER_TASK, "per-task", NULL, "with -e, as a task's events and not CPU-wide" },
+	{ OPT_TRIAL, "trial", NULL, "with -e, run them briefly even if the module can predict" },
 	{ OPT_CPU_WIDE, "cpu-wide", NULL, "only say whether CPU-wide tracing is allowed" },
 	{}
 };
@@ -34,18 +41,10 @@ static int answer_cpu_wide(const struct cli *cli)
 	return access.cpu_wide.outcome == OUTCOME_ACCEPTED ? STATUS_OK : STATUS_FOUND;
 }
 
-static int run(struct cli *cli)
+static int answer_report(const struct cli *cli)
 {
 	struct probe_report report;
-	bool cpu_wide = false;
-	int key, err;
-
-	while ((key = cli_next(cli)) == OPT_CPU_WIDE)
-		cpu_wide = true;
-	if (key != CLI_END)
-		return STATUS_FAILED;
-	if (cpu_wide)
-		return answer_cpu_wide(cli);
+	int err;
 
 	err = probe_gather(&report, cli->argc ? cli->argv : NULL);
 	if (!err && cli->json)
@@ -56,6 +55,67 @@ static int run(struct cli *cli)
 	return err ? STATUS_FAILED : STATUS_OK;
 }
 
+static int take_option(struct fit_request *request, bool *cpu_wide, int key, const char *argument)
+{
+	switch (key) {
+	case 'e':
+		return evlist_parse(&request->list, argument);
+	case 'C':
+		return cpulist_option(&request->cpus, argument);
+	case OPT_PER_TASK:
+		request->per_task = true;
+		return 0;
+	case OPT_TRIAL:
+		request->trial = true;
+		return 0;
+	case OPT_CPU_WIDE:
+		*cpu_wide = true;
+		return 0;
+	default:
+		return -1;
+	}
+}
+
+static int parse_options(struct cli *cli, struct fit_request *request, bool *cpu_wide)
+{
+	int key;
+
+	while ((key = cli_next(cli)) != CLI_END)
+		if (take_option(request, cpu_wide, key, cli->argument))
+			return -1;
+	request->json = cli->json;
+
+	if (!request->list.count) {
+		if (request->per_task || request->trial || cpulist_count(&request->cpus))
+			return fail("-C, --per-task and --trial need the events of -e");
+		return 0;
+	}
+	if (*cpu_wide)
+		return fail("-e asks about CPU-wide events by default; leave out --cpu-wide");
+	if (cli->argc)
+		return fail("-e takes no PMU beside it; leave out '%s', or put a group in quotes",
+			    cli->argv[0]);
+	return cpulist_require_online(&request->cpus);
+}
+
+static int run(struct cli *cli)
+{
+	struct fit_request request = {};
+	bool cpu_wide = false;
+	int status;
+
+	if (parse_options(cli, &request, &cpu_wide))
+		status = STATUS_FAILED;
+	else if (request.list.count)
+		status = probe_fit(&request);
+	else if (cpu_wide)
+		status = answer_cpu_wide(cli);
+	else
+		status = answer_report(cli);
+	evlist_free(&request.list);
+	return status;
+}
+
 const struct command probe_command = {
 	.name = "probe",
 	.summary = "Show what perf_event_open accepts here, and who refuses the rest",
@@ -63,6 +123,7 @@ const struct command probe_command = {
 	.max_operands = INT_MAX,
 	.options = options,
 	.notes = "A PMU is a name, a family such as uncore_imc, or a shell pattern.\n"
+		 "With -e, which takes perf's syntax, the exit status is 1 unless the events fit.\n"
 		 "With --cpu-wide the exit status is 0 for yes and 1 for no.\n"
 		 "This command needs neither the module nor root.\n",
 	.run = run,

@@ -2,6 +2,7 @@
 #include "core/prose.h"
 #include "core/term.h"
 #include "probe/print.h"
+#include "system/kvm.h"
 
 #define INDENT		22
 #define DENIAL_INDENT	8
@@ -180,6 +181,10 @@ void probe_print_text(const struct probe_report *report)
 	if (!has_core_pmu(&report->sysfs))
 		puts("\nThere is no core PMU, so no hardware event opens; 'pmudbg doctor' says why.");
 	print_denials(report);
+	if (mediated_vpmu_is_on())
+		puts("\nKVM's mediated vPMU is on. While a guest uses it, the core PMU refuses with\n"
+		     "EOPNOTSUPP every event that lacks exclude_guest. While such an event is open,\n"
+		     "that guest cannot start: its first vCPU gets EBUSY.");
 }
 
 void probe_print_cpu_wide_text(const struct access *access)

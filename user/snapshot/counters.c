@@ -84,6 +84,8 @@ static enum counter_state find_state(const struct cpu_snapshot *cpu, const struc
 		return COUNTER_MERGED;
 	if (!c->user && !c->kernel)
 		return COUNTER_NO_RING;
+	if (cpu_owner(cpu, c->slot)->flags & PMUDBG_OWNER_F_GUEST)
+		return COUNTER_GUEST_ONLY;
 	if (global && global->faulted)
 		return COUNTER_UNKNOWN;
 	if (global && !(global->value & BIT_ULL(c->slot)))
@@ -149,6 +151,7 @@ const char *counter_state_name(enum counter_state state)
 		[COUNTER_FROZEN]     = "frozen",
 		[COUNTER_NO_RING]    = "no-ring",
 		[COUNTER_MERGED]     = "merged",
+		[COUNTER_GUEST_ONLY] = "guest-only",
 		[COUNTER_UNKNOWN]    = "unknown",
 	};
 

@@ -15,6 +15,7 @@ enum counter_state {
 	COUNTER_FROZEN,		/* enabled, but the global status freezes all counters */
 	COUNTER_NO_RING,	/* enabled for neither user nor kernel mode */
 	COUNTER_MERGED,		/* AMD: the upper half of the counter before it */
+	COUNTER_GUEST_ONLY,	/* its event counts in guests alone, and the host is running */
 	COUNTER_UNKNOWN,	/* a register that decides it faulted, or is missing */
 };
 

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/term.h"
 #include "snapshot/owners.h"
+#include "snapshot/registers.h"
 
 #define WATCHDOG_HANDLER	"watchdog_overflow_callback"
 
 const char *const owner_flag_names[] = {
-	"pinned", "per-task", "sampling", "frequency", "stopped", "exited", "guest", NULL
+	"pinned", "per-task", "sampling", "frequency", "stopped", "exited", "guest", "kvm", "reloaded",
+	NULL
 };
 
 const char *owner_kind_name(u32 kind)
@@ -29,6 +31,26 @@ static bool handler_is(const struct owner *owner, const char *name)
 bool owner_is_watchdog(const struct owner *owner)
 {
 	return handler_is(owner, WATCHDOG_HANDLER);
+}
+
+static char *format_vm(const struct guest *guest)
+{
+	if (!guest->pid)
+		return xstrdup("a KVM guest (in another pid namespace)");
+	return xasprintf("a KVM guest (pid %u)", guest->pid);
+}
+
+char *guest_format(const struct guest *guest)
+{
+	char counter[NAME_SIZE], *vm = format_vm(guest), *text;
+
+	slot_name(guest->slot, counter);
+	if (guest->vcpu < 0)
+		text = xasprintf("%s, as its %s", vm, counter);
+	else
+		text = xasprintf("%s, as %s of vCPU %d", vm, counter, guest->vcpu);
+	free(vm);
+	return text;
 }
 
 static char *format_kernel(const struct owner *owner)
@@ -61,7 +83,9 @@ char *owner_format(const struct owner *owner)
 {
 	char *text, *safe;
 
-	if (owner->kind == PMUDBG_OWNER_KERNEL)
+	if (owner->flags & PMUDBG_OWNER_F_KVM)
+		text = guest_format(&owner->guest);
+	else if (owner->kind == PMUDBG_OWNER_KERNEL)
 		text = format_kernel(owner);
 	else if (owner->kind == PMUDBG_OWNER_PROCESS)
 		text = format_process(owner);
@@ -71,6 +95,11 @@ char *owner_format(const struct owner *owner)
 	safe = printable(text);
 	free(text);
 	return safe;
+}
+
+char *holder_format(const struct owner *owner)
+{
+	return owner->flags & PMUDBG_OWNER_F_KVM ? format_vm(&owner->guest) : owner_format(owner);
 }
 
 /* A saved dump holds names as printable() left them. */
@@ -91,6 +120,9 @@ static bool same_text(const char *a, const char *b)
 
 bool owner_same(const struct owner *a, const struct owner *b)
 {
+	/* A dump from before guests were named has none. */
+	if (a->flags & b->flags & PMUDBG_OWNER_F_KVM && a->guest.pid != b->guest.pid)
+		return false;
 	return a->kind == b->kind && a->pid == b->pid && same_text(a->comm, b->comm) &&
 	       same_text(a->handler, b->handler);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdint.h>
 
+#include "core/prose.h"
 #include "lib/model.h"
 #include "snapshot/pmu-members.h"
 
@@ -46,6 +47,32 @@ bool pmu_member_set(struct pmudbg_pmu_info *pmu, const struct pmu_member *member
 		return false;
 	*(u32 *)((char *)pmu + member->offset) = value;
 	return true;
+}
+
+const char *const architectural_event_names[] = {
+	"cycles", "instructions", "bus-cycles", "cache-references", "cache-misses", "branches",
+	"branch-misses", NULL
+};
+
+/* Nehalem and Westmere mark these for their errata. */
+#define BUS_CYCLES	BIT(2)
+#define BRANCH_MISSES	BIT(6)
+
+u32 missing_events(const struct pmudbg_pmu_info *pmu)
+{
+	u32 usual = pmu->version <= 3 ? BUS_CYCLES | BRANCH_MISSES : 0;
+
+	return pmu->unavailable & ~usual ? pmu->unavailable : 0;
+}
+
+char *missing_events_format(const struct pmudbg_pmu_info *pmu)
+{
+	char *names = NULL;
+
+	for (unsigned int bit = 0; architectural_event_names[bit]; bit++)
+		if (missing_events(pmu) & BIT(bit))
+			list_append(&names, ", ", architectural_event_names[bit]);
+	return names;
 }
 
 const char *core_type_name(const struct pmudbg_pmu_info *pmu)

@@ -28,6 +28,14 @@ u32 pmu_member_get(const struct pmudbg_pmu_info *pmu, const struct pmu_member *m
 /* False if @value is past the member's limit. */
 bool pmu_member_set(struct pmudbg_pmu_info *pmu, const struct pmu_member *member, u64 value);
 
+/* By bit of the member unavailable, as perf calls them; ends with NULL. */
+extern const char *const architectural_event_names[];
+
+/* That member, or 0 if it shows no more than what healthy CPUs of some models lack. */
+u32 missing_events(const struct pmudbg_pmu_info *pmu);
+/* "cycles, instructions", for the caller to free; NULL for none. */
+char *missing_events_format(const struct pmudbg_pmu_info *pmu);
+
 /* "P-core", "E-core", "low-power E-core", or NULL where all cores are alike. */
 const char *core_type_name(const struct pmudbg_pmu_info *pmu);
 

@@ -114,6 +114,7 @@ static void read_pmu(struct saved_reader *r, struct json_object *object, struct 
 	free(vendor);
 	for (const struct pmu_member *member = pmu_members; member->key; member++)
 		pmu_member_set(pmu, member, get_member(r, object, member));
+	pmu->unavailable = get_flags(r, object, "unavailable", architectural_event_names);
 }
 
 static void read_registers(struct saved_reader *r, struct json_object *list, struct cpu_snapshot *cpu)
@@ -133,11 +134,55 @@ static void read_registers(struct saved_reader *r, struct json_object *list, str
 	}
 }
 
+static unsigned int get_slot(struct saved_reader *r, struct json_object *parent, const char *key)
+{
+	const char *name = json_object_get_string(get(r, parent, key, json_type_string, REQUIRED));
+	u64 index;
+
+	if (name && !strncasecmp(name, "PMC", 3) && parse_u64(name + 3, &index) &&
+	    index < PMUDBG_MAX_GENERAL)
+		return index;
+	if (name && !strncasecmp(name, "FIXED", 5) && parse_u64(name + 5, &index) &&
+	    index < PMUDBG_MAX_FIXED)
+		return PMUDBG_SLOT_FIXED + index;
+	reject(r, "counters", "has a name that is no counter's");
+	return 0;
+}
+
+static struct guest get_guest(struct saved_reader *r, struct json_object *owner, unsigned int slot)
+{
+	struct json_object *object = get(r, owner, "guest", json_type_object, OPTIONAL);
+	struct guest guest = { .vcpu = -1, .slot = slot };
+
+	guest.pid = get_number(r, object, "pid", UINT32_MAX, OPTIONAL);
+	if (json_object_object_get(object, "vcpu"))
+		guest.vcpu = (int)get_number(r, object, "vcpu", INT32_MAX, REQUIRED);
+	if (object && slot != PMUDBG_SLOT_LBR)
+		guest.slot = get_slot(r, object, "counter");
+	return guest;
+}
+
+static struct asked get_asked(struct saved_reader *r, struct json_object *object)
+{
+	if (!object)
+		return (struct asked){};
+	return (struct asked){
+		.known = true,
+		.selector = get_number(r, object, "selector", UINT64_MAX, REQUIRED),
+		.extra_msr = get_number(r, object, "extra_msr", UINT32_MAX, OPTIONAL),
+		.extra_value = get_number(r, object, "extra_value", UINT64_MAX, OPTIONAL),
+		.has_count = json_object_object_get(object, "count"),
+		.count = get_number(r, object, "count", UINT64_MAX, OPTIONAL),
+		.time_running = get_number(r, object, "time_running", INT64_MAX, REQUIRED),
+	};
+}
+
 static void read_owner(struct saved_reader *r, struct json_object *holder, unsigned int slot,
 		       struct cpu_snapshot *cpu)
 {
 	struct json_object *object = get(r, holder, "owner", json_type_object, OPTIONAL);
 	struct json_object *name = get(r, object, "kind", json_type_string, OPTIONAL);
+	struct json_object *asked = get(r, holder, "asked", json_type_object, OPTIONAL);
 	u32 kind = PMUDBG_OWNER_KERNEL;
 
 	while (kind && !(name && !strcasecmp(json_object_get_string(name), owner_kind_name(kind))))
@@ -155,22 +200,10 @@ static void read_owner(struct saved_reader *r, struct json_object *holder, unsig
 		.period = get_number(r, object, "period", UINT64_MAX, OPTIONAL),
 		.comm = get_text(r, object, "comm"),
 		.handler = get_text(r, object, "handler"),
+		.id = get_number(r, asked, "id", INT64_MAX, OPTIONAL),
+		.guest = get_guest(r, object, slot),
+		.asked = get_asked(r, asked),
 	};
-}
-
-static unsigned int get_slot(struct saved_reader *r, struct json_object *counter)
-{
-	const char *name = json_object_get_string(get(r, counter, "name", json_type_string, REQUIRED));
-	u64 index;
-
-	if (name && !strncasecmp(name, "PMC", 3) && parse_u64(name + 3, &index) &&
-	    index < PMUDBG_MAX_GENERAL)
-		return index;
-	if (name && !strncasecmp(name, "FIXED", 5) && parse_u64(name + 5, &index) &&
-	    index < PMUDBG_MAX_FIXED)
-		return PMUDBG_SLOT_FIXED + index;
-	reject(r, "counters", "has a name that is no counter's");
-	return 0;
 }
 
 static void read_cause(struct saved_reader *r, struct json_object *object,
@@ -292,10 +325,11 @@ static void read_cpu(struct saved_reader *r, struct json_object *object, struct 
 	for (size_t i = 0; i < length_of(counters) && !r->problem; i++) {
 		struct json_object *counter = json_object_array_get_idx(counters, i);
 
-		read_owner(r, counter, get_slot(r, counter), cpu);
+		read_owner(r, counter, get_slot(r, counter, "name"), cpu);
 	}
 	read_owner(r, get(r, object, "lbr", json_type_object, OPTIONAL), PMUDBG_SLOT_LBR, cpu);
 
+	cpu->rotating = get_bool(r, object, "rotating");
 	cpu->has_active = json_object_object_get(object, "active");
 	cpu->active = get_number(r, object, "active", UINT64_MAX, OPTIONAL);
 	read_incident(r, object, cpu);
@@ -336,10 +370,49 @@ static struct settings *read_settings(struct saved_reader *r, struct json_object
 	return settings;
 }
 
+static void read_starved(struct saved_reader *r, struct json_object *object, struct snapshot *snap)
+{
+	struct json_object *cpus = get(r, object, "cpus", json_type_array, REQUIRED);
+	struct starved starved = {
+		.watchdog = get_bool(r, object, "watchdog"),
+		.message = get_text(r, object, "message") ?: xstrdup(""),
+		.evidence = get_text(r, object, "evidence") ?: xstrdup(""),
+		.fix = get_text(r, object, "fix"),
+	};
+
+	for (size_t i = 0; i < length_of(cpus); i++) {
+		const char *text = json_object_get_string(json_object_array_get_idx(cpus, i));
+		u64 cpu;
+
+		if (text && parse_u64(text, &cpu) && cpu < PMUDBG_MAX_CPUS)
+			cpulist_add(&starved.cpus, cpu);
+		else
+			reject(r, "cpus", "has an entry that is no CPU");
+	}
+	snapshot_add_starved(snap, &starved);
+}
+
+static void read_events(struct saved_reader *r, struct json_object *events, struct snapshot *snap)
+{
+	struct json_object *list;
+
+	snprintf(r->place, sizeof(r->place), "in events, ");
+	snap->events.known = true;
+	snap->events.seen = get_number(r, events, "seen", UINT32_MAX, REQUIRED);
+	snap->events.total = get_number(r, events, "total", UINT32_MAX, REQUIRED);
+	list = get(r, events, "starved", json_type_array, REQUIRED);
+	if (length_of(list) > MAX_STARVED)
+		reject(r, "starved", "has more than 256 entries");
+	for (size_t i = 0; i < length_of(list) && !r->problem; i++)
+		read_starved(r, json_object_array_get_idx(list, i), snap);
+	*r->place = '\0';
+}
+
 static void read_about(struct saved_reader *r, struct json_object *root, struct snapshot *snap)
 {
 	struct json_object *source = get(r, root, "source", json_type_string, OPTIONAL);
 	struct json_object *system = get(r, root, "system", json_type_object, OPTIONAL);
+	struct json_object *events = get(r, root, "events", json_type_object, OPTIONAL);
 
 	if (source && !strcasecmp(json_object_get_string(source), "log"))
 		snap->source = SOURCE_LOG;
@@ -347,6 +420,8 @@ static void read_about(struct saved_reader *r, struct json_object *root, struct 
 	snap->time = get_text(r, root, "time");
 	get_texts(get(r, root, "assumptions", json_type_array, OPTIONAL), &snap->assumptions,
 		  &snap->nr_assumptions);
+	if (events)
+		read_events(r, events, snap);
 	if (system)
 		snap->settings = read_settings(r, system);
 }

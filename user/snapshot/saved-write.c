@@ -3,6 +3,7 @@
 #include "snapshot/events.h"
 #include "snapshot/ibs.h"
 #include "snapshot/incident.h"
+#include "snapshot/overwritten.h"
 #include "snapshot/owners.h"
 #include "snapshot/pmu-members.h"
 #include "snapshot/saved.h"
@@ -56,6 +57,8 @@ static void add_pmu(struct json *json, const struct pmudbg_pmu_info *pmu)
 		else
 			json_add_int(json, member->key, value);
 	}
+	if (pmu->unavailable)
+		add_flags(json, "unavailable", architectural_event_names, pmu->unavailable);
 	json_close(json);
 }
 
@@ -96,6 +99,24 @@ void json_add_register(struct json *json, const char *key,
 	json_close(json);
 }
 
+static void add_guest(struct json *json, const struct guest *guest)
+{
+	char counter[NAME_SIZE];
+
+	json_open_object(json, "guest");
+	if (guest->pid)
+		json_add_int(json, "pid", guest->pid);
+	else
+		json_add_null(json, "pid");
+	if (guest->vcpu >= 0)
+		json_add_int(json, "vcpu", guest->vcpu);
+	else
+		json_add_null(json, "vcpu");
+	slot_name(guest->slot, counter);
+	json_add_text(json, "counter", counter);
+	json_close(json);
+}
+
 void json_add_owner(struct json *json, const char *key, const struct owner *owner)
 {
 	open_line(json, key);
@@ -111,12 +132,52 @@ void json_add_owner(struct json *json, const char *key, const struct owner *owne
 		add_flags(json, "flags", owner_flag_names, owner->flags);
 	if (owner->period)
 		json_add_hex(json, "period", owner->period);
+	if (owner->flags & PMUDBG_OWNER_F_KVM)
+		add_guest(json, &owner->guest);
 	json_close(json);
 }
 
-static void add_counter(struct json *json, const struct pmudbg_pmu_info *pmu,
-			const struct counter *c)
+static void add_asked(struct json *json, const struct owner *owner)
 {
+	const struct asked *asked = &owner->asked;
+
+	json_open_object(json, "asked");
+	json_add_int(json, "id", (s64)owner->id);
+	json_add_hex(json, "selector", asked->selector);
+	if (asked->extra_msr) {
+		json_add_hex(json, "extra_msr", asked->extra_msr);
+		json_add_hex(json, "extra_value", asked->extra_value);
+	}
+	if (asked->has_count)
+		json_add_hex(json, "count", asked->count);
+	json_add_int(json, "time_running", (s64)asked->time_running);
+	json_close(json);
+}
+
+static void add_mismatches(struct json *json, const struct cpu_snapshot *cpu, const struct counter *c)
+{
+	struct mismatch list[NR_MISMATCH_KINDS];
+	size_t count = counter_mismatches(cpu, c, list);
+
+	if (!count)
+		return;
+	json_open_array(json, "overwritten");
+	for (const struct mismatch *m = list; m < list + count; m++) {
+		json_open_object(json, NULL);
+		json_add_text(json, "kind", mismatch_kind_name(m->kind));
+		json_add_hex(json, "msr", m->msr);
+		json_add_hex(json, "asked", m->asked);
+		json_add_hex(json, "held", m->held);
+		json_add_bool(json, "exact", m->exact);
+		json_close(json);
+	}
+	json_close(json);
+}
+
+static void add_counter(struct json *json, const struct cpu_snapshot *cpu, const struct counter *c)
+{
+	const struct pmudbg_pmu_info *pmu = &cpu->pmu;
+
 	open_line(json, NULL);
 	json_add_text(json, "name", c->name);
 	json_add_bool(json, "counting", c->state == COUNTER_COUNTING);
@@ -139,6 +200,11 @@ static void add_counter(struct json *json, const struct pmudbg_pmu_info *pmu,
 		json_add_null(json, "left");
 	}
 	json_add_owner(json, "owner", c->owner);
+	if (c->owner->asked.known)
+		add_asked(json, c->owner);
+	add_mismatches(json, cpu, c);
+	if (watchdog_is_dead(cpu, c))
+		json_add_bool(json, "watchdog_dead", true);
 	json_close(json);
 }
 
@@ -193,11 +259,13 @@ void saved_add_cpu(struct saved_writer *writer, const struct cpu_snapshot *cpu)
 	json_close(json);
 	json_open_array(json, "counters");
 	for (size_t i = 0; i < count; i++)
-		add_counter(json, &cpu->pmu, &counters[i]);
+		add_counter(json, cpu, &counters[i]);
 	json_close(json);
 	add_lbr(json, cpu);
 	add_ibs(json, cpu);
 
+	if (cpu->rotating)
+		json_add_bool(json, "rotating", true);
 	if (cpu->has_active)
 		json_add_hex(json, "active", cpu->active);
 	if (cpu->in_handler)
@@ -241,6 +309,25 @@ static void add_settings(struct json *json, const struct settings *settings)
 	json_close(json);
 }
 
+static void add_events(struct json *json, const struct event_tally *events)
+{
+	json_open_object(json, "events");
+	json_add_int(json, "seen", (s64)events->seen);
+	json_add_int(json, "total", (s64)events->total);
+	json_open_array(json, "starved");
+	array_for_each(starved, events->starved, events->nr_starved) {
+		open_line(json, NULL);
+		json_add_cpus(json, "cpus", &starved->cpus);
+		json_add_bool(json, "watchdog", starved->watchdog);
+		json_add_text(json, "message", starved->message);
+		json_add_text(json, "evidence", starved->evidence);
+		json_add_text(json, "fix", starved->fix);
+		json_close(json);
+	}
+	json_close(json);
+	json_close(json);
+}
+
 void saved_add_about(struct saved_writer *writer, const struct snapshot *snap)
 {
 	struct json *json = &writer->json;
@@ -251,6 +338,8 @@ void saved_add_about(struct saved_writer *writer, const struct snapshot *snap)
 	json_add_text(json, "time", snap->time);
 	if (snap->settings)
 		add_settings(json, snap->settings);
+	if (snap->events.known)
+		add_events(json, &snap->events);
 	json_open_array(json, "assumptions");
 	for (size_t i = 0; i < snap->nr_assumptions; i++)
 		json_add_text(json, NULL, snap->assumptions[i]);

@@ -39,12 +39,41 @@ void cpu_add_incident(struct cpu_snapshot *cpu, u32 trigger, u64 time)
 	}
 }
 
+static void starved_free(struct starved *starved)
+{
+	free(starved->message);
+	free(starved->evidence);
+	free(starved->fix);
+}
+
+void snapshot_add_starved(struct snapshot *snap, struct starved *starved)
+{
+	struct event_tally *events = &snap->events;
+
+	array_for_each(known, events->starved, events->nr_starved) {
+		if (strcmp(known->message, starved->message) != 0)
+			continue;
+		cpulist_for_each(cpu, &starved->cpus)
+			cpulist_add(&known->cpus, cpu);
+		starved_free(starved);
+		return;
+	}
+	if (events->nr_starved < MAX_STARVED)
+		*array_push(events->starved, events->nr_starved) = *starved;
+	else
+		starved_free(starved);
+}
+
+void owner_free(struct owner *owner)
+{
+	free(owner->comm);
+	free(owner->handler);
+}
+
 void cpu_snapshot_free(struct cpu_snapshot *cpu)
 {
-	for (size_t i = 0; i < cpu->nr_owners; i++) {
-		free(cpu->owners[i].comm);
-		free(cpu->owners[i].handler);
-	}
+	array_for_each(owner, cpu->owners, cpu->nr_owners)
+		owner_free(owner);
 	free(cpu->owners);
 	free(cpu->regs);
 	incident_free(cpu->incident);
@@ -57,6 +86,9 @@ void snapshot_free(struct snapshot *snap)
 		cpu_snapshot_free(&snap->cpus[i]);
 	for (size_t i = 0; i < snap->nr_assumptions; i++)
 		free(snap->assumptions[i]);
+	array_for_each(starved, snap->events.starved, snap->events.nr_starved)
+		starved_free(starved);
+	free(snap->events.starved);
 	free(snap->cpus);
 	free(snap->assumptions);
 	free(snap->kernel);

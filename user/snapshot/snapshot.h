@@ -13,14 +13,53 @@
 /* Above what any CPU has. Readers refuse more. */
 #define MAX_REGISTERS	256
 
-struct owner {
+/* The counter of a KVM guest that an event stands for. */
+struct guest {
+	u32 pid;		/* the VM's process; 0 if it is not known */
+	int vcpu;		/* -1 if it is not known */
 	u32 slot;
+};
+
+/* What perf has programmed for an event. */
+struct asked {
+	bool known;
+	bool has_count;
+	u32 extra_msr;		/* 0 if it has no extra register */
+	u64 selector, extra_value;
+	u64 count;		/* what perf last wrote to the counter, or read from it */
+	u64 total;		/* the event's count at that time */
+	u64 time_running;
+};
+
+struct owner {
+	u32 slot;		/* PMUDBG_SLOTS for an event that has no counter */
 	u32 kind;		/* enum pmudbg_owner_kind */
 	u32 flags;		/* enum pmudbg_owner_flags */
 	u32 pid;		/* 0 if it is not known */
 	u64 period;
 	char *comm;		/* either may be NULL */
 	char *handler;
+	u64 id;			/* perf's; 0 if it is not known */
+	struct guest guest;	/* with PMUDBG_OWNER_F_KVM */
+	struct asked asked;
+};
+
+#define MAX_STARVED	256
+
+/* A group of events that never counts, in words, on all the CPUs where those are the same. */
+struct starved {
+	struct cpulist cpus;
+	bool watchdog;
+	char *message, *evidence;
+	char *fix;		/* may be NULL */
+};
+
+/* What a look at all of perf's events found. */
+struct event_tally {
+	bool known;
+	size_t seen, total;
+	struct starved *starved;
+	size_t nr_starved;
 };
 
 /* Room for a log's time stamp, such as "Tue Mar  3 10:00:01 2026". */
@@ -44,6 +83,7 @@ struct cpu_snapshot {
 	bool owners_known;	/* a slot that is not in @owners has no perf event */
 	struct owner *owners;
 	size_t nr_owners;
+	bool rotating;		/* other events are waiting for a counter */
 	struct incident *incident;	/* NULL unless catch took it */
 
 	/* What only a kernel log tells. */
@@ -65,6 +105,7 @@ struct snapshot {
 	char *kernel;		/* its release; may be NULL */
 	char *time;		/* ISO 8601; may be NULL */
 	struct settings *settings;	/* may be NULL */
+	struct event_tally events;
 	char **assumptions;	/* sentences on what was guessed */
 	size_t nr_assumptions;
 	/* A log may hold one CPU several times. */
@@ -82,6 +123,10 @@ const struct owner *cpu_owner(const struct cpu_snapshot *cpu, unsigned int slot)
 /* Gives @cpu an incident with no writes yet. @trigger: enum pmudbg_trigger. */
 void cpu_add_incident(struct cpu_snapshot *cpu, u32 trigger, u64 time);
 
+/* Takes over the texts of @starved. One that says what another does only adds its CPUs. */
+void snapshot_add_starved(struct snapshot *snap, struct starved *starved);
+
+void owner_free(struct owner *owner);
 void cpu_snapshot_free(struct cpu_snapshot *cpu);
 void snapshot_free(struct snapshot *snap);
 

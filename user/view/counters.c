@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "core/prose.h"
 #include "core/term.h"
 #include "snapshot/branch-stack.h"
 #include "snapshot/events.h"
 #include "snapshot/ibs.h"
+#include "snapshot/overwritten.h"
 #include "snapshot/owners.h"
 #include "view/counters.h"
 
@@ -24,6 +26,7 @@ static const struct {
 	[COUNTER_FROZEN]     = { STYLE_WARN, "not counting: the global status freezes all counters" },
 	[COUNTER_NO_RING]    = { STYLE_WARN, "not counting: neither user nor kernel mode is selected" },
 	[COUNTER_MERGED]     = { STYLE_GOOD, "it widens the counter before it" },
+	[COUNTER_GUEST_ONLY] = { STYLE_GOOD, "it counts only while a guest runs, which is normal" },
 	[COUNTER_UNKNOWN]    = { STYLE_BAD, "a register that controls it could not be read" },
 };
 
@@ -125,7 +128,7 @@ static void print_owner(const struct owner *owner, bool running)
 	       nobody ? " that perf knows of" : "", style(STYLE_RESET));
 	if (owner->flags & PMUDBG_OWNER_F_STOPPED)
 		fputs(", stopped or throttled", stdout);
-	if (owner->flags & PMUDBG_OWNER_F_GUEST)
+	if ((owner->flags & (PMUDBG_OWNER_F_GUEST | PMUDBG_OWNER_F_KVM)) == PMUDBG_OWNER_F_GUEST)
 		fputs(", for guests only", stdout);
 	free(text);
 }
@@ -139,6 +142,27 @@ static void print_reload(const struct counter *c)
 	counters = register_format(NULL, pmudbg_cfg_b_msr(c->slot), c->reloaded_by);
 	printf("; reloaded when %s overflow%s", counters, hweight64(c->reloaded_by) > 1 ? "" : "s");
 	free(counters);
+}
+
+static void print_alarm(const char *id, const char *text)
+{
+	printf(HANG "%s%s:%s\n", style(STYLE_BAD), id, style(STYLE_RESET));
+	print_folded(sizeof(HANG) + 1, "", text);
+}
+
+static void print_mismatches(const struct cpu_snapshot *cpu, const struct counter *c)
+{
+	struct mismatch list[NR_MISMATCH_KINDS];
+	size_t count = counter_mismatches(cpu, c, list);
+
+	for (size_t i = 0; i < count; i++) {
+		char *text = mismatch_format(cpu, c, &list[i]);
+
+		print_alarm("counter-overwritten", text);
+		free(text);
+	}
+	if (watchdog_is_dead(cpu, c))
+		print_alarm("watchdog-dead", "hard lockups go unseen here; see pmudbg doctor");
 }
 
 static void print_counter(const struct group *group, const struct counter *c)
@@ -158,6 +182,7 @@ static void print_counter(const struct group *group, const struct counter *c)
 	if (states[c->state].reason)
 		printf("\n" HANG "%s", states[c->state].reason);
 	putchar('\n');
+	print_mismatches(group->cpus[0], c);
 }
 
 static bool print_lbr(const struct cpu_snapshot *cpu, bool idle_too)

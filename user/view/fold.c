@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <search.h>
 
-#include "snapshot/counters.h"
+#include "snapshot/overwritten.h"
 #include "view/fold.h"
 
 /* A byte string that is equal for two CPUs that belong together, and where the first went. */
@@ -44,7 +44,20 @@ static void put_number(FILE *key, u64 number)
 static void put_owner(FILE *key, const struct owner *owner)
 {
 	put_number(key, (u64)owner->pid << 32 | owner->flags << 8 | owner->kind);
+	if (owner->flags & PMUDBG_OWNER_F_KVM)
+		fwrite_unlocked(&owner->guest, sizeof(owner->guest), 1, key);
 	fprintf(key, "%s%c%s%c", owner->comm ?: "", 0, owner->handler ?: "", 0);
+}
+
+static void put_mismatches(FILE *key, const struct cpu_snapshot *cpu, const struct counter *c)
+{
+	struct mismatch list[NR_MISMATCH_KINDS];
+
+	put_number(key, watchdog_is_dead(cpu, c));
+	for (size_t i = counter_mismatches(cpu, c, list); i--;) {
+		put_number(key, list[i].kind);
+		put_number(key, list[i].asked);
+	}
 }
 
 static void put_configuration(FILE *key, const struct cpu_snapshot *cpu, bool idle_too)
@@ -65,9 +78,11 @@ static void put_configuration(FILE *key, const struct cpu_snapshot *cpu, bool id
 		put_number(key, c->slot);
 		put_number(key, c->config);
 		put_owner(key, c->owner);
+		put_mismatches(key, cpu, c);
 	}
 	put_owner(key, cpu_owner(cpu, PMUDBG_SLOT_LBR));
 	put_number(key, cpu->active);
+	put_number(key, cpu->rotating);
 }
 
 static void join(struct group *group, const struct cpu_snapshot *cpu)

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "core/prose.h"
 #include "core/term.h"
 #include "lib/sysrq.h"
 #include "snapshot/branch-stack.h"
 #include "snapshot/counters.h"
+#include "snapshot/owners.h"
 #include "snapshot/pmu-members.h"
 #include "view/counters.h"
 #include "view/view.h"
@@ -40,6 +42,18 @@ static const char *pebs_title(const struct cpu_snapshot *cpu)
 	return cpu->pmu.flags & PMUDBG_PMU_F_PEBS ? ", PEBS" : "";
 }
 
+static void print_unavailable(const struct pmudbg_pmu_info *pmu)
+{
+	char *names = missing_events_format(pmu);
+
+	if (!names)
+		return;
+	printf("  %sevents-unavailable:%s CPUID marks these as missing (mask 0x%x)\n", style(STYLE_BAD),
+	       style(STYLE_RESET), pmu->unavailable);
+	print_folded(4, "", names);
+	free(names);
+}
+
 static void print_type(const struct core_type *type)
 {
 	const struct pmudbg_pmu_info *pmu = &type->all.cpus[0]->pmu;
@@ -63,6 +77,7 @@ static void print_type(const struct core_type *type)
 		       pmu->flags & PMUDBG_PMU_F_IBS ? ", IBS" : "");
 	}
 	putchar('\n');
+	print_unavailable(pmu);
 	free(cpus);
 	free(lbr);
 }
@@ -127,6 +142,8 @@ static void print_groups(const struct core_type *type, bool all)
 		print_registers(&type->groups[i], &common, NULL, all);
 		if (!view_counters(&type->groups[i], all))
 			printf("    %sall counters idle%s\n", style(STYLE_DIM), style(STYLE_RESET));
+		if (type->groups[i].cpus[0]->rotating)
+			puts("    other events are waiting for a counter; 'pmudbg events' lists them");
 		free(name);
 	}
 	cpu_snapshot_free(&common);
@@ -157,6 +174,23 @@ void view_snapshot(const struct snapshot *snap, unsigned int flags)
 	if (lacks_owners(snap))
 		puts("\nThe counters' owners are unknown: the module does not know how this kernel keeps\n"
 		     "its perf events. A newer pmudbg may.");
+}
+
+void view_notes(const struct snapshot *snap, bool mediated)
+{
+	array_for_each(starved, snap->events.starved, snap->events.nr_starved) {
+		char *cpus = cpulist_name(&starved->cpus);
+
+		printf("\n%s%s%s, %s\n", style(STYLE_BAD),
+		       starved->watchdog ? "watchdog-dead" : "event-starved", style(STYLE_RESET), cpus);
+		print_folded(2, "", starved->message);
+		print_folded(2, "", starved->fix ?: "'pmudbg events' lists every event.");
+		free(cpus);
+	}
+	if (mediated || setting_number(snap->settings, SETTING_KVM_MEDIATED_PMU, 0) > 0) {
+		putchar('\n');
+		print_folded(0, "", MEDIATED_VPMU_NOTE);
+	}
 }
 
 void view_sysrq(const struct snapshot *snap)

@@ -12,6 +12,8 @@ enum view_flags {
 
 /* Prints the CPUs alone: what @snap says about the whole is left to the caller. */
 void view_snapshot(const struct snapshot *snap, unsigned int flags);
+/* What the registers do not show: starved events, and guests of a @mediated vPMU. */
+void view_notes(const struct snapshot *snap, bool mediated);
 void view_sysrq(const struct snapshot *snap);
 
 /* One line: name, raw value, fields. @pmu may be NULL. */

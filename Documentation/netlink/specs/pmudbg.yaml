@@ -308,6 +308,9 @@ attribute-sets:
       -
         name: migrations
         type: u32
+      -
+        name: runtime
+        type: u64
   -
     name: branch
     attributes:

@@ -286,6 +286,7 @@ enum {
 	PMUDBG_A_EVENT_COMM,		/* string */
 	PMUDBG_A_EVENT_TASK_CPU,	/* u32: where the task runs, or last ran */
 	PMUDBG_A_EVENT_MIGRATIONS,	/* u32: how often it has changed CPUs */
+	PMUDBG_A_EVENT_RUNTIME,		/* u64: the nanoseconds for which it has run */
 
 	__PMUDBG_A_EVENT_MAX,
 	PMUDBG_A_EVENT_MAX = __PMUDBG_A_EVENT_MAX - 1
