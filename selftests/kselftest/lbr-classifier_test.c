@@ -18,6 +18,8 @@ static const char *type_at(const void *from, u64 to)
 	const char *entry;
 
 	model_restore();
+	/* User space alone: a stack that records ring 0 is not shown. */
+	model_write(0, 0x1c8, 1);
 	model_write(0, 0x1d9, 1);
 	model_branch(0, (u64)from, to, MODEL_FORCE);
 	memset(text, 0, sizeof(text));

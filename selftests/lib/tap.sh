@@ -137,7 +137,10 @@ has_lbr() {
 # A PMU that works under ordinary programs: a real one, or the model in live mode.
 need_pmu() {
 	[ -n "$(core_pmus)" ] || skip_all "needs a PMU"
-	! on_model || pmuctl live count pmi lbr
+	on_model || return 0
+	pmuctl live count pmi lbr
+	# Emulated interrupts are so slow that the kernel would throttle every event.
+	echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
 }
 
 need_lbr() {
