@@ -4,7 +4,8 @@
 set -euo pipefail
 kernel=${KERNELS%% *}
 
-# cost MACHINE FOLDER FIRST-SELECTOR STRIDE EVENT...: of naming the first two events, and all.
+# cost MACHINE FOLDER FIRST-SELECTOR STRIDE EVENT...: of naming the first two events, and all;
+# then of one selector that has no name.
 cost() {
 	local taken=()
 
@@ -21,16 +22,22 @@ cost() {
 			n=$((n + 1))
 			[ $n != 2 ] && [ $n != $# ] || stopwatch 5 pmudbg dump
 		done
-		[ "$(pmudbg dump | grep -c "counting .* (event=")" = $# ]
+		[ "$(pmudbg dump | grep -c "counting .* (event=")" = $# ] || exit
+		while [ $n != 0 ]; do
+			pmuctl wr 0 $((msr + stride * (n -= 1))) 0
+		done
+		pmuctl wr 0 $msr 0x5377ee
+		stopwatch 5 pmudbg dump
 	' | awk 'NR == 1 { idle = $1 } NR > 1 { printf "%d ", $1 - idle } END { print "" }'
 }
 
 # report TITLE LIBPFM4'S-COSTS FILES'-COSTS
 report() {
 	echo "$2 $3" | awk -v title="$1" '{
-		for (i = 1; i <= 2; i++)
-			printf "%s, %d events: libpfm4 %.2f million, the files %.2f million, %.2f of libpfm4\n",
-			       title, i == 1 ? 2 : 6, $i / 1e6, $(i + 2) / 1e6, $(i + 2) / $i
+		split("2 events,6 events,no name", what, ",")
+		for (i = 1; i <= 3; i++)
+			printf "%s, %s: libpfm4 %.2f million, the files %.2f million, %.2f of libpfm4\n",
+			       title, what[i], $i / 1e6, $(i + 3) / 1e6, $(i + 3) / $i
 	}'
 }
 

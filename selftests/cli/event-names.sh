@@ -108,6 +108,7 @@ an empty file|
 a cut file|${good%???}
 a web page|<html>Not found</html>
 a lost quote|${good/\"0x22/0x22}
+a block of zeros|${good/EventCode\": \"0x22/\\0\\0\": \"0x22}
 a bad number|${good/0x22/0x22z}
 a control character in a name|${good/SECOND/\\\\u001b}
 deep nesting|$(printf '[%.0s' {1..200})]

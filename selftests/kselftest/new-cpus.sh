@@ -44,7 +44,7 @@ test_ibs() {
 test_foreign_pebs() {
 	pmuctl wr 0 0x1903 0x8000000000000000
 	look
-	is "the enable bit that perf leaves behind is no fault" "$(json .findings)" "[]"
+	is "the enable bit that perf leaves behind is no fault" "$(problems)" ""
 	pmuctl wr 0 0x38f 0xff
 	pmuctl wr 0 0x1901 0x43012a
 	pmuctl wr 0 0x3f5 0x180000000
@@ -72,7 +72,7 @@ test_foreign_pebs() {
 test_driver() {
 	look sampling -e "$1/event=0xc4/pp" -e "$1/$2=0x100000001/" -e "$1/$2=0x100000002/" \
 		-e "{$1/instructions,period=200000,acr_mask=3/,$1/cycles,period=100000,acr_mask=3/}" --
-	is "a precise, two off-core and two reloading events are healthy" "$(json .findings)" "[]"
+	is "a precise, two off-core and two reloading events are healthy" "$(problems)" ""
 	is "each is understood" \
 		"$(dumped '.cpus[1].counters | map(select(.counting) | .pebs // .reloaded_by // .terms[-11:])')" \
 		'[true,"0x100000001","0x100000002","0x300000000","0x300000000"]'

@@ -2,7 +2,8 @@
 /*
  * Parsing a CPU's files takes many times as long as all the rest of a dump. So a
  * text search finds the few objects that may be the event, and json-c parses
- * those. If that finds nothing, json-c parses every file, and has the last word.
+ * those. If that finds nothing, json-c parses each file that the search may have
+ * misread, and has the last word.
  */
 #include <cpuid.h>
 #include <ctype.h>
@@ -26,6 +27,7 @@
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 #define FIXED_COUNTER	"Fixed counter"
 #define PEBS_ONLY	2
+#define BLOCK		256
 
 /* Where an event code stands in a file. */
 struct mark {
@@ -36,7 +38,7 @@ struct mark {
 struct event_file {
 	char *path;
 	const char *start, *end;	/* its text; NULL once it is parsed, or found damaged */
-	bool marked;
+	bool marked, regular;
 	struct mark *marks;
 	size_t nr_marks;
 	struct listed_event *events;	/* once it is parsed */
@@ -350,8 +352,12 @@ static void open_file(struct event_file *file)
 /* Metrics and the uncore's events are most of the bytes, and have files of their own. */
 static int may_hold_core_events(const struct dirent *entry)
 {
-	return !fnmatch("*.json", entry->d_name, FNM_PERIOD) && !strstr(entry->d_name, "metric") &&
-	       fnmatch("uncore-*", entry->d_name, 0);
+	static const char *const others[] = { "uncore-*", "*metric*", "counter.json" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		if (!fnmatch(others[i], entry->d_name, 0))
+			return 0;
+	return !fnmatch("*.json", entry->d_name, FNM_PERIOD);
 }
 
 static int larger_first(const void *left, const void *right)
@@ -530,11 +536,43 @@ static void ask_file(struct query *query, struct event_file *file, bool amd, boo
 		consider(query, event);
 }
 
-static void ask_files(struct query *query, struct event_folder *folder, bool parse)
+/* Modulo 256. The compiler vectorizes the loop over a whole block. */
+static u8 count_bytes(const char *text, const char *end, char byte)
+{
+	u8 count = 0;
+
+	for (; end - text >= BLOCK; text += BLOCK)
+		for (int i = 0; i < BLOCK; i++)
+			count += text[i] == byte;
+	for (; text < end; text++)
+		count += *text == byte;
+	return count;
+}
+
+/* Whether the search for an encoding can be trusted to have missed nothing in @file. */
+static bool is_regular(struct event_file *file)
+{
+	if (!file->regular)
+		file->regular = file->nr_marks && !memchr(file->start, 0, file->end - file->start) &&
+				count_bytes(file->start, file->end, '"') % 2 == 0;
+	return file->regular;
+}
+
+static void search_files(struct query *query, struct event_folder *folder)
 {
 	array_for_each(file, folder->files, folder->nr_files)
 		if (query->rank != RANK_PERFECT)
-			ask_file(query, file, folder->amd, parse);
+			ask_file(query, file, folder->amd, false);
+}
+
+/* Selectors with no name are common in a dump. A fixed counter's event has no code to search for. */
+static void parse_files(struct query *query, struct event_folder *folder)
+{
+	bool all = query->name || !event_code(query->config);
+
+	array_for_each(file, folder->files, folder->nr_files)
+		if (file->start && (all || !is_regular(file)))
+			ask_file(query, file, folder->amd, true);
 }
 
 static bool ask(const struct pmudbg_pmu_info *pmu, struct query *query, struct listed_event *event)
@@ -545,9 +583,9 @@ static bool ask(const struct pmudbg_pmu_info *pmu, struct query *query, struct l
 		return false;
 
 	query->core_class = pmudbg_core_class(pmu);
-	ask_files(query, folder, false);
+	search_files(query, folder);
 	if (!query->seen)
-		ask_files(query, folder, true);
+		parse_files(query, folder);
 
 	*event = query->best;
 	return query->rank;
