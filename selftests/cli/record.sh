@@ -22,6 +22,10 @@ refused "8191" -C 8191
 refused "unknown branch filter 'indirect'" -j indirect
 refused "--thunks needs" --thunks
 refused "--brstack or --json" --brstack --json
+refused "only one of --brstack, --perf-data" --brstack --perf-data
+refused "cannot share the standard output" --perf-data --json -o -
+refused "'perf record -g .*', then 'pmudbg classify" -g
+refused "--filter 'cgroup under /abc'" -G abc
 refused "unknown event 'cylces'.*did you mean 'cycles'" -e cylces
 refused "did you mean 'L1-dcache-loads'" -e l1-dcahce-loads:u
 refused "unknown event.*tracepoint" -e sched:sched_switch

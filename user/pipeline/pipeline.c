@@ -21,6 +21,8 @@ struct verdict {
 	bool misfit, used;
 };
 
+_Static_assert(sizeof(struct verdict) == 64, "one cache line");
+
 /* Filtering */
 
 /* Besides its type, these three decide whether a record is kept. */
@@ -71,12 +73,19 @@ static void filter_stack(struct pipeline *p, struct sample *sample)
 	p->untyped += untyped;
 }
 
+static void new_verdicts(struct pipeline *p, size_t capacity)
+{
+	size_t size = capacity * sizeof(*p->verdicts);
+
+	p->verdict_capacity = capacity;
+	p->verdicts = memset(must(aligned_alloc(sizeof(*p->verdicts), size)), 0, size);
+}
+
 struct pipeline *pipeline_new(const struct output *output, FILE *out, u64 filter, bool live)
 {
 	struct pipeline *p = xcalloc(1, sizeof(*p));
 
-	p->verdict_capacity = FIRST_VERDICTS;
-	p->verdicts = xcalloc(p->verdict_capacity, sizeof(*p->verdicts));
+	new_verdicts(p, FIRST_VERDICTS);
 	p->output = output;
 	p->out = out;
 	p->filter = filter;
@@ -156,8 +165,7 @@ static void make_room(struct pipeline *p)
 		p->verdict_count = 0;
 		return;
 	}
-	p->verdict_capacity = 2 * old_capacity;
-	p->verdicts = xcalloc(p->verdict_capacity, sizeof(*old));
+	new_verdicts(p, 2 * old_capacity);
 	for (size_t i = 0; i < old_capacity; i++)
 		if (old[i].used)
 			*verdict_slot(p, old[i].from, old[i].to, old[i].version) = old[i];

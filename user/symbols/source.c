@@ -5,6 +5,7 @@
  */
 #include <dwarf.h>
 #include <libdeflate.h>
+#include <sys/mman.h>
 
 #include "core/term.h"
 #include "symbols/elf-symbols.h"
@@ -12,6 +13,7 @@
 
 /* No deflate stream does better. */
 #define MAX_RATIO	1032
+#define HUGE_PAGE	(2 << 20)
 
 /* The address ranges of a file's units, or of a unit's functions. */
 struct source_index {
@@ -56,6 +58,20 @@ static int add_ranges(Dwarf_Die *die, void *data)
 	return DWARF_CB_OK;
 }
 
+/* Faulting in small pages would take as long as inflating into them. */
+static void *allocate_huge(size_t size)
+{
+	void *memory;
+
+	if (size < HUGE_PAGE / 2)
+		return malloc(size);
+	size = (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+	memory = aligned_alloc(HUGE_PAGE, size);
+	if (memory)
+		madvise(memory, size, MADV_HUGEPAGE);
+	return memory;
+}
+
 static void *inflate_section(Elf_Scn *section, GElf_Shdr *header)
 {
 	size_t skipped = sizeof(Elf64_Chdr);
@@ -67,7 +83,7 @@ static void *inflate_section(Elf_Scn *section, GElf_Shdr *header)
 	if (!data || !gelf_getchdr(section, &packed) || packed.ch_type != ELFCOMPRESS_ZLIB ||
 	    packed.ch_size / MAX_RATIO > data->d_size)
 		return NULL;
-	plain = malloc(packed.ch_size);
+	plain = allocate_huge(packed.ch_size);
 	inflater = must(libdeflate_alloc_decompressor());
 	if (plain && !libdeflate_zlib_decompress(inflater, (char *)data->d_buf + skipped,
 						 data->d_size - skipped, plain, packed.ch_size, NULL)) {
