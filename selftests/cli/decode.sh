@@ -179,6 +179,49 @@ for words in "0x10 0" "nonsense 0" "0x186 12g" "0x186 0x10000000000000000" "0x10
 	is "decode $words is refused" "$status $out" "2 "
 done
 
+# The compiler gives the address of each name that Linux's headers have for a core PMU's register.
+headers=$EVENT_FILES/../../../../../arch/x86/include/asm
+if [ -f "$headers/msr-index.h" ]; then
+	grep -hE '^#\s*define\s+MSR_\w+\s+[0(M]' "$headers/msr-index.h" "$headers/perf_event.h" |
+		sed 's|/\*.*||' >defines.h
+	awk '{ print $2 }' defines.h | sort -u |
+		grep -E 'PMC|PEBS|LBR|IBS|EVE?NTSEL|PERFCTR|FIXED_CTR|GLOBAL_|F15H_PERF|DEBUGCTL|OFFCORE|_RSP_|OMR|DS_AREA|SAMP_BR|DBG_EXTN|LAST(BRANCH|INT)|PERF_(CAP|METRICS)|TSX_FORCE' |
+		grep -vE '_P4_|_KNC_|_BIT$|_REG_|_STEP$|_UNAVAIL|OVF_CTRL_|_SNP_|MCG_' >names
+	{
+		echo '#include <stdio.h>'
+		cat defines.h
+		echo 'int main(void) {'
+		sed 's/.*/printf("& %#x\\n", (unsigned int)&);/' names
+		echo '}'
+	} | cc -w -x c -o addresses -
+	while read -r name; do
+		echo "$name $(pmudbg decode "$name" | sed -n '1s/.*(\(.*\))/\1/p')"
+	done <names >ours
+	is "the $(wc -l <names) names in Linux's headers" "$(./addresses | diff - ours)" ""
+else
+	skip "the names in Linux's headers" "needs the kernel's source"
+fi
+decode IA32_PMC0 1
+is "IA32_PMC0 is still the manual's" "$(value 0xc1)" 0x1
+decode MSR_CORE_PERF_GLOBAL_CTLR 1
+like "a mistyped name" "$status $err" "^2 .*mean 'MSR_CORE_PERF_GLOBAL_CTRL'"
+run pmudbg decode 0x186
+like "a register alone" "$status $(echo "$out" | xargs)" "^0 PERFEVTSEL0 .0x186. 0-7 event 8-15 umask"
+cp intel 186
+decode 186
+is "but a file of that name comes first" "$(json .cpus)" "$clean"
+decode -m skylake r01c5
+like "a raw event" "$(json '.event | .terms + " " + .name')" "^event=0xc5,umask=0x01 BR_MISP_RETIRED.COND"
+decode -m zen4 r1000000c0:u
+is "AMD's have more bits" "$(json .event.terms)" "event=0x1c0,umask=0x00"
+
+released=$SELFTESTS/data/dump-0.1.0.json
+decode "$released"
+raw='del(.messages, .cpus[].counters[].event)'
+is "a dump that release 0.1.0 saved opens whole" \
+	"$(jq --slurpfile old "$released" "($raw) as \$new | \$old[0] | $raw |
+		[paths(scalars) as \$p | select(getpath(\$p) != (\$new | getpath(\$p)))] | length" run.out)" 0
+
 { echo 'Subject: see {this}'; echo '{"other": 1}'; sed 's/^/> /; s/$/\r/' saved.json; echo bye; } >variant
 same "a saved dump, quoted under a title"
 jq -S . saved.json >variant
@@ -217,6 +260,12 @@ done
 gzip <intel >variant
 decode variant
 like "a compressed log" "$status $err" "^2 .*zcat"
+for packed in 'BZh91AY&SY bzcat' 'PK\003\004 unzip' 'CPUs 0-1: Intel\n  4 general x 48 bits, --json'; do
+	# shellcheck disable=SC2059
+	printf "${packed% *} \n" >variant
+	decode variant
+	like "what needs ${packed##* }" "$status $err" "^2 .*; it is .*${packed##* }"
+done
 decode missing
 like "a missing file" "$status $err" "^2 .*cannot open missing"
 

@@ -60,6 +60,21 @@ sysrq_intel 1 70000000f 0 b0 1 5300c4/0 >>log
 run pmudbg diff --json a.json log
 is "a log's last dump of a CPU is used" "$(json "$names")" "1 FIXED_CTR_CTRL,1 FIXED1"
 
+head -n 12 log >short
+run pmudbg diff a.json short -C 0
+like "nor what it has lost" "$status $out$err" "^0 pmudbg: a dump is incomplete"
+
+edit "$(register 0 0x187) = \"0x13003c\" | $(register 0 0x38f) = \"0x300000003\" |
+	$(register 0 0x38d) = \"0x80\" | $(register 0 0x1d9) = \"0x800\""
+is "what is left in counters that are off is a change" "$status" 1
+run pmudbg diff --effective a.json b.json
+is "but not one in effect" "$status $out" "0 "
+for change in 0x186=0x5300c5 0x186=0x1300c4 0x187=0x43003c 0x38f=0x70000000e 0x38d=0x30 0x3f1=0x1; do
+	edit "$(register 0 "${change%=*}") = \"${change#*=}\""
+	run pmudbg diff --effective a.json b.json
+	is "$change is" "$status" 1
+done
+
 for words in "" "a.json missing" "- -" "a.json a.json a.json" "a.json /dev/null"; do
 	# shellcheck disable=SC2086
 	run pmudbg diff $words </dev/null

@@ -54,7 +54,7 @@ esac
 case $MACHINE in
 zen3) like "Zen 3 has BRS" "$(finding no-lbr '.message + .fix')" "BRS.*one event.*PERF_EVENTS_AMD_BRS" ;;
 k8 | zhaoxin) is "no LBR is only noted" "$(finding no-lbr .severity)" info ;;
-*) is "there is nothing to note" "$(json .findings)" "[]" ;;
+*) is "there is nothing to note" "$(json '[.findings[] | select(.count == null)]')" "[]" ;;
 esac
 [ -z "$ctrl" ] || pmuctl wr 0 $ctrl $((0x3 | $(pmuctl rd 0 $ctrl)))
 

@@ -267,6 +267,19 @@ static bool has_known_shape(const struct cpu_snapshot *cpu, const struct counter
 	       seen->general_mask == AMD_CORE_MASK || hweight64(seen->general_mask) == P4_COUNTERS;
 }
 
+/* For the module's own text, whose title gives the kind of PMU. */
+static bool has_all_counters(const struct cpu_snapshot *cpu, const struct counters_seen *seen)
+{
+	if (cpu->pmu.kind == PMUDBG_PMU_AMD_LEGACY)
+		return seen->general_mask == AMD_LEGACY_MASK;
+	/* A global control that is not 0 has promised the counters already. */
+	if (cpu_reg(cpu, REG_GLOBAL_CTRL) && !reads_zero(cpu, REG_GLOBAL_CTRL))
+		return true;
+	if (pmudbg_is_amd(&cpu->pmu))
+		return seen->general_mask == AMD_CORE_MASK;
+	return cpu->pmu.version < 2 || (seen->fixed_mask & 0x7) == 0x7;
+}
+
 bool dump_is_complete(const struct log_entry *entry)
 {
 	const struct cpu_snapshot *cpu = &entry->cpu;
@@ -277,9 +290,9 @@ bool dump_is_complete(const struct log_entry *entry)
 		return true;
 	if (!(seen.general_mask & 1) || seen.halves || slots_promised(entry) & ~slots)
 		return false;
-	if (entry->titled)
-		return !entry->owner_lines || !(slots & ~entry->owner_lines);
-	return has_known_shape(cpu, &seen);
+	if (entry->owner_lines)
+		return !(slots & ~entry->owner_lines);
+	return entry->titled ? has_all_counters(cpu, &seen) : has_known_shape(cpu, &seen);
 }
 
 /* A counter whose lines are missing is not known, and so not absent. */

@@ -195,10 +195,11 @@ int input_read(struct input *input, const char *path)
 			take_saved(input, &snap);
 		else if (!ret && !saved.is_dump)
 			log_add_line(log, line, length, in.number);
+		unended &= !ret;
 		if (input->prompt)
 			await_input(&in, log);
 	}
-	log_end(log, unended);
+	log_end(log, unended && !advice);
 	free(colours.text);
 
 	if (embedded_end(&saved, &in))

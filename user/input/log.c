@@ -87,8 +87,7 @@ static void on_doubt(void *log, enum phrase_doubt doubt, unsigned long line)
 	if (doubt == PHRASE_CUT)
 		complain(log, line, "the rest of a message about the PMU is cut off");
 	else if (doubt == PHRASE_UNENDED)
-		mention(log, line, "the input ends here with no newline",
-			", so its last number or name may be cut short");
+		mention(log, line, "the input ends here with no newline", ", so it may be cut short");
 	else
 		mention(log, line, "it looks wrapped", ", so the next line was read as its rest");
 }
@@ -239,17 +238,18 @@ static void on_title(void *log, const struct captures *got)
 static bool add_owner(struct cpu_snapshot *cpu, unsigned int slot, const char *text)
 {
 	struct owner owner = { .slot = slot, .kind = PMUDBG_OWNER_PROCESS };
-	const char *rest = text + strcspn(text, " ");
+	const char *rest;
 	char *end;
 
-	rest += strspn(rest, " ");
-	if (!strncasecmp(text, "kernel", 6)) {
+	if (!strncasecmp(text, "kernel", strlen("kernel"))) {
+		rest = text + strlen("kernel");
 		owner.kind = PMUDBG_OWNER_KERNEL;
-		owner.handler = xstrdup(rest);
-	} else if (!strncasecmp(text, "process", 7)) {
+		owner.handler = xstrdup(rest + strspn(rest, " "));
+	} else if (!strncasecmp(text, "process", strlen("process"))) {
+		rest = text + strlen("process");
 		owner.pid = strtoul(rest, &end, 10);
 		owner.flags = end == rest ? PMUDBG_OWNER_F_EXITED : 0;
-		owner.comm = end == rest ? NULL : xstrdup(end + !!*end);
+		owner.comm = end == rest ? NULL : xstrdup(end + (*end == ' '));
 	} else {
 		return !strncasecmp(text, "nobody", 6);
 	}
@@ -465,8 +465,8 @@ static void on_banner(struct boot *boot, const char *banner)
 		const char *words;
 		enum pmudbg_pmu_kind kind;
 	} drivers[] = {
-		{ "Intel PMU", PMUDBG_PMU_INTEL },	{ "zhaoxin PMU", PMUDBG_PMU_ZHAOXIN },
-		{ "AMD PMU", PMUDBG_PMU_AMD_CORE },	{ "HYGON PMU", PMUDBG_PMU_AMD_CORE },
+		{ "Intel", PMUDBG_PMU_INTEL },		{ "zhaoxin", PMUDBG_PMU_ZHAOXIN },
+		{ "AMD", PMUDBG_PMU_AMD_CORE },		{ "HYGON", PMUDBG_PMU_AMD_CORE },
 	};
 
 	*boot = (struct boot){ .model = boot->model, .guest = boot->guest };

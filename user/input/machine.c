@@ -29,6 +29,7 @@ static const char *const harmless[] = {
 	"mds", "l1tf", "isolcpus", "rcu_nocbs", "*cpus", "clearcpuid", "setcpuid", "lockdown", "lsm",
 	"security", "*apic*", "idle", "intel_idle.*", "processor.*", "*_pstate", "*iommu",
 	"preempt", "threadirqs", "clocksource", "tsc", "dis_ucode_ldr", "microcode.*", "crashkernel",
+	"oops", "reboot", "mce", "audit", "init_on_*", "printk.*", "log_buf_len", "hugepage*",
 	"rodata", "console", "loglevel", "quiet", "splash", "debug", "ro", "rw",
 };
 

@@ -17,7 +17,7 @@
 /* Nobody wraps text narrower. */
 #define MIN_WIDTH	40
 /* A line that ends before this much of a pattern may be about something else. */
-#define MIN_CUT		12
+#define MIN_CUT		13
 
 struct line {
 	u32 start;		/* in the window */
@@ -46,11 +46,12 @@ struct phrase_scanner {
 	size_t length;
 	size_t scanned;		/* phrases that start before this have been found */
 	size_t taken;		/* the end of the last of them */
+	size_t confirmed;	/* the same, or 0 if more text would have changed that phrase */
 	struct line lines[WINDOW_LINES + 1];	/* one more marks the end of the text */
 	size_t nr_lines;
 	const struct line *line;		/* that holds @scanned */
 	u32 widest;
-	bool gap, unended;
+	bool gap;
 };
 
 struct cursor {
@@ -159,7 +160,7 @@ static int is_not_alnum(int c)
 
 static int is_name_char(int c)
 {
-	return c > ' ' && c < 0x7f && !strchr(",<\"\\", c);
+	return c > ' ' && c < 0x7f && !strchr(",<(\"\\", c);
 }
 
 /* A conversion cannot begin in the next message. */
@@ -283,6 +284,7 @@ static bool take_name(struct cursor *c, char *name)
 	if (end == line_end && is_full(c->scanner, c->line) &&
 	    word_may_go_on(c->scanner, c->line) && !c->line[1].gap)
 		end = skip_class(end, line_start(c->scanner, c->line + 2), is_name_char);
+	c->joined = end > line_end;
 
 	snprintf(name, PHRASE_TEXT_SIZE, "%.*s", (int)(end - c->at), c->at);
 	c->at = end;
@@ -459,8 +461,6 @@ static const char *find_cut(struct cursor *c, const char *start, const char *pat
 	const struct phrase_scanner *scanner = c->scanner;
 	const char *line_end, *joint;
 
-	if (c->at == text_end(scanner) && scanner->unended)
-		return c->at;
 	if (c->pattern - pattern < MIN_CUT)
 		return NULL;
 	line_end = find_line(c);
@@ -496,8 +496,9 @@ static void report(struct phrase_scanner *scanner, const struct anchor *anchor,
 	got->column_end = c->at - line_start(scanner, scanner->line);
 	if (c->joined)
 		scanner->doubt(scanner->data, PHRASE_JOINED, got->line);
-	if (c->open_ended && scanner->unended && c->at == text_end(scanner))
-		scanner->doubt(scanner->data, PHRASE_UNENDED, got->line);
+	scanner->confirmed = c->at - scanner->text;
+	if (c->open_ended && skip_blanks(c->at, text_end(scanner)) == text_end(scanner))
+		scanner->confirmed = 0;
 	anchor->found(scanner->data, got);
 }
 
@@ -569,14 +570,17 @@ void phrase_catch_up(struct phrase_scanner *scanner)
 
 void phrase_flush(struct phrase_scanner *scanner, bool unended)
 {
-	scanner->unended = unended;
+	const struct line *last = scanner->lines + max(scanner->nr_lines, (size_t)1) - 1;
+
 	scan(scanner, scanner->length);
+	if (unended && scanner->nr_lines && scanner->confirmed <= last->start)
+		scanner->doubt(scanner->data, PHRASE_UNENDED, last->number);
+	scanner->confirmed = 0;
 	scanner->length = 0;
 	scanner->scanned = 0;
 	scanner->taken = 0;
 	scanner->nr_lines = 0;
 	scanner->line = scanner->lines;
-	scanner->unended = false;
 }
 
 /* Makes room. Each line has a byte or more, so that frees lines too. */
@@ -599,6 +603,7 @@ static void slide(struct phrase_scanner *scanner)
 	memmove(scanner->text, scanner->text + shift, scanner->length);
 	scanner->scanned -= shift;
 	scanner->taken -= min(scanner->taken, shift);
+	scanner->confirmed -= min(scanner->confirmed, shift);
 }
 
 void phrase_add_line(struct phrase_scanner *scanner, const char *line, size_t length,

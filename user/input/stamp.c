@@ -5,6 +5,7 @@
 
 /* No prefix is longer. */
 #define MAX_PREFIX	96
+#define DIGITS		"0123456789"
 #define USEC_PER_SEC	1000000
 
 static const char *skip_all(const char *at, const char *end, const char *set)
@@ -103,7 +104,7 @@ static bool parse_date(const char *at, const char *end, struct stamp *stamp)
 	if (!after)
 		return false;
 
-	after = skip_all(after, end, "0123456789.,+-:Z");
+	after = skip_all(after, end, DIGITS ".,+-:Z");
 	copy_text(stamp->time, STAMP_SIZE, at, after);
 	stamp->kernel = memmem(after, end - after, "kernel:", strlen("kernel:"));
 	return true;
@@ -120,24 +121,26 @@ static const char *back_over(const char *start, const char *at, const char *set)
 static bool parse_trace(const char *text, const char *line_end, const char *end,
 			struct stamp *stamp)
 {
-	const char *cpu = memchr(text, '[', min(line_end, end) - text);
+	const char *cpu = memchr(text, '[', line_end - text);
 	const char *after = cpu ? skip_shape(cpu, end, "[9]") : NULL;
 	const char *colon = after ? memchr(after, ':', end - after) : NULL;
 	const char *time, *pid, *pid_end;
 
 	if (!colon)
 		return false;
-	time = back_over(after, colon, "0123456789.");
+	time = back_over(after, colon, DIGITS);
+	if (time[-1] == '.')
+		time = back_over(after, time - 1, DIGITS);
 	pid_end = back_over(text, cpu, " ");
 	/* With record-tgid, "( 812)" follows the pid. */
 	if (pid_end > text && pid_end[-1] == ')')
-		pid_end = back_over(text, pid_end, "0123456789-() ") + 1;
+		pid_end = back_over(text, pid_end, DIGITS "-() ") + 1;
 	pid_end = skip_digits(pid_end, cpu);
-	pid = back_over(text, pid_end, "0123456789");
+	pid = back_over(text, pid_end, DIGITS);
 	if (time == colon || pid == pid_end || pid == text || !strchr("- /", pid[-1]))
 		return false;
 
-	copy_text(stamp->time, STAMP_SIZE, skip_all(time, colon, "."), colon);
+	copy_text(stamp->time, STAMP_SIZE, time, colon);
 	copy_text(stamp->comm, COMM_SIZE, text, pid - 1);
 	stamp->pid = strtoul(pid, NULL, 10);
 	stamp->cpu = strtoul(cpu + 1, NULL, 10);
@@ -151,10 +154,11 @@ bool stamp_parse(const char *text, const char *line_end, const char *end, struct
 
 	*stamp = (struct stamp){};
 	end = text + min(end - text, (long)MAX_PREFIX);
+	line_end = min(line_end, end);
 	/* The level, as dmesg -r and -x print it. */
-	at = skip_shape(text, end, "<9> ") ?: skip_shape(text, end, "a :a : ") ?: text;
-	if (at == end)
+	at = skip_shape(text, line_end, "<9> ") ?: skip_shape(text, line_end, "a :a : ") ?: text;
+	if (at == line_end)
 		return false;
-	return parse_dmesg(at, end, stamp) || parse_kmsg(at, end, stamp) ||
-	       parse_date(at, end, stamp) || parse_trace(text, line_end, end, stamp);
+	return parse_dmesg(at, line_end, stamp) || parse_kmsg(at, line_end, stamp) ||
+	       parse_date(at, line_end, stamp) || parse_trace(text, line_end, end, stamp);
 }

@@ -16,8 +16,8 @@ struct stamp {
 };
 
 /*
- * Whether the line at @text starts with a stamp. The line ends at @line_end, but the
- * stamp may go on up to @end, since it may have been wrapped.
+ * Whether the line at @text starts with a stamp. The line ends at @line_end, but a
+ * tracer's stamp is long enough to be wrapped, and may go on up to @end.
  */
 bool stamp_parse(const char *text, const char *line_end, const char *end, struct stamp *stamp);
 

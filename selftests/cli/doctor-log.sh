@@ -1,0 +1,164 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# doctor on the messages of whole logs, and its options for scripts.
+. "$SELFTESTS/lib/tap.sh"
+. "$SELFTESTS/lib/sysrq.sh"
+logs=$SELFTESTS/data/logs
+
+# examine LINE...
+examine() {
+	printf '[    1.500000] %s\n' "$@" >log
+	run pmudbg doctor --json log
+}
+
+ids() {
+	json '[.findings[] | .severity + " " + .id] | join(", ")'
+}
+
+# The wordings are those of the kernel's source. Each line must give this one finding.
+while IFS='|' read -r severity id line; do
+	examine "$line"
+	is "$line" "$(ids)$err" "$severity $id"
+	cat run.out >>all.json
+done <<'END'
+error|events-unavailable|core: CPUID marked event: 'instructions' unavailable
+warning|events-unavailable|core: CPUID marked event: 'cache misses' unavailable
+info|events-unavailable|perf_event_intel: CPUID marked event: 'bus cycles' unavailable
+warning|watchdog-dead|NMI watchdog: Perf NMI watchdog permanently disabled
+warning|watchdog-dead|NMI watchdog: disabled (cpu0): hardware events not enabled
+error|no-interrupt|no hardware sampling interrupt available.
+warning|no-driver|Failed to register hybrid PMUs
+info|pmu-limited|core: PEBS disabled due to CPU errata, please upgrade microcode
+info|pmu-limited|perf: IBS APIC setup failed on cpu #3
+warning|pmu-limited|hw perf events fixed 17 > max(16), clipping!
+warning|driver-error|PEBS record size 0, expected 32, config 0
+warning|foreign-counter|Failed to access perfctr msr (MSR ffffffff is ffffffffffffffff)
+warning|unknown-nmi|Uhhuh. NMI received for unknown reason 3d on CPU 0.
+info|platform-nmi|NMI: IOCK error (debug interrupt?) for reason 61 on CPU 0.
+info|slow-nmi|INFO: NMI handler (perf_event_nmi_handler) took too long to run: 1.009 msecs
+info|sample-rate-lowered|perf samples too long (2502 > 2500), lowering kernel.perf_event_max_sample_rate to 50000
+warning|throttling-off|perf: Dynamic interrupt throttling disabled, can hang your system!
+warning|hard-lockup|NMI watchdog: Watchdog detected hard LOCKUP on cpu 3
+warning|irq-loop-stuck|perfevents: irq loop stuck!
+warning|msr-write|msr: Write to unrecognized MSR 0x186 by wrmsr
+info|guest-msr|kvm: 9881: cpu0 unimplemented perfctr wrmsr: 0xc1 data 0xabcd
+info|guest-msr|kvm [7]: vcpu0 unhandled wrmsr: 0x38d data b0
+info|guest-msr|kvm: kvm [7]: ignored rdmsr: 0x3f1 data 0x0
+info|guest-msr|kvm_amd: kvm [7]: vcpu0, guest rIP: 0xffffffff81000000 Unhandled RDMSR(0xc0011030)
+info|guest-msr|kvm [7]: vcpu0 kvm_set_msr_common: MSR_IA32_DEBUGCTLMSR 0x1, nop
+warning|guest-pmu|kvm_intel: vcpu-0: fail to passthrough LBR.
+info|not-checked|usb 1-1: new high-speed USB device number 2 using xhci_hcd
+END
+is "every finding is complete" "$(jq -s '[.[].findings[] | select([.id, .message, .evidence, .fix |
+	type == "string" and length > 0] + [.cpus | length > 0] | all | not)] | length' all.json)" 0
+
+banner="Performance Events: PEBS fmt3+, Skylake events, 32-deep LBR, Intel PMU driver."
+examine "Linux version 6.1.0" "Hypervisor detected: VMware" "Linux version 7.3.1 (a@b)" "$banner" \
+	"... generic counters:          4" "intel_pstate: CPU model not supported"
+is "a healthy log" "$status $(ids)$err" "0 "
+like "has its last boot summed up" "$(json '.summary | join("|")')" \
+	"^The log has 2 boots.*\|Kernel: 7.3.1\|PMU: PEBS.*Skylake.*\|General counters: 4$"
+
+examine "core: CPUID marked event: 'cpu cycles' unavailable" \
+	"NMI watchdog: Perf event create on CPU 0 failed with -2"
+is "a lost watchdog joins its cause" "$status $(ids)" "1 error events-unavailable"
+
+for line in "[   10.000001] @4." "4,812,20000002,-;@5." "<4>[   30.000003][    C4] @4."; do
+	echo "$line" | sed 's/@/Uhhuh. NMI received for unknown reason 20 on CPU /'
+done >log
+run pmudbg doctor --json log
+is "repeats are counted" "$(finding unknown-nmi '[.cpus, .suspected, .count, .first, .last]')" \
+	'[[4,5],true,3,"10.000001","30.000003"]'
+like "with the way to catch the next" "$(finding unknown-nmi .fix)" "pmudbg catch --on unknown-nmi$"
+
+run pmudbg doctor --json "$logs/messages.log"
+like "the last cap is given" "$(finding sample-rate-lowered .message)" "harmless.* 79500 "
+like "KVM's lines are one finding" "$(finding guest-msr .message)" "LBR_TOS and DEBUGCTL"
+like "a write names its writer" "$(finding msr-write .message)" \
+	"^pcm-memory \(pid 4321\) wrote PERF_GLOBAL_CTRL"
+like "host_only has its own cure" "$(finding msr-fault .fix)" "systemd-detect-virt.*host's kernel"
+unlike "which is not pmu=on" "$(finding msr-fault .fix)" "pmu=on"
+examine "Hypervisor detected: KVM" "unchecked MSR access error: WRMSR to 0x1d9 (tried to write 0x1c0)"
+like "a known guest gets the advice on BTS alone" "$(finding msr-fault .fix)" "^No setting adds BTS"
+
+run pmudbg doctor --json "$logs/trace.log"
+like "a traced write is decoded" "$(finding msr-write .evidence)" \
+	"PERF_GLOBAL_CTRL .* by wrmsr \(pid 812\); value 0x70000000f: PMC0-3 FIXED0-2"
+like "and a guest's" "$(finding msr-write .evidence)" "guest of CPU 0/KVM \(pid 4001\).*event=0xc4"
+like "one that KVM refused" "$(finding guest-msr .message)" "PEBS_ENABLE"
+run pmudbg decode --json "$logs/trace.log"
+is "decode lists them" "$(json '.messages[0] | [.kind, .register.name, .register.value, .comm, .cpu]')" \
+	'["traced-write","PERF_GLOBAL_CTRL","0x70000000f","wrmsr",1]'
+
+run pmudbg doctor --json "$logs/perf-stat.log"
+is "perf stat that counts something has a PMU" "$status $(ids)" \
+	"0 info event-unsupported, info event-not-counted"
+grep -v instructions "$logs/perf-stat.log" >log
+run pmudbg doctor --json log
+is "and otherwise probably none" "$status $(finding no-pmu .suspected)" "1 true"
+
+examine "... version: 2" "... bit width: 48" "... event mask: 0000000700000003" \
+	"unchecked MSR access error: WRMSR to 0x38f (tried to write 0x000000070000000f)"
+like "boot lines give the PMU of a later line" "$(finding msr-fault .message)" "not have: PMC2-3"
+run pmudbg decode --json "$logs/stuck.log"
+is "and of a later dump, which keeps its time and occasion" \
+	"$(json '.cpus[1] | [.pmu.model, .pmu.version, .stamp, .occasion]')" '[60,3,"812.000111","stuck-pmi"]'
+
+cut -c 1-80 "$logs/messages.log" >log
+run pmudbg doctor --json log
+like "lines that a window cut are reported" "$err $(finding not-checked .message)" "line 2: .*cut off"
+head -n 12 "$logs/sysrq.log" >log
+run pmudbg doctor log
+like "so is a dump that ends early" "$status $out" "No problem found in what could be checked"
+
+# Standard input stays open until the dump has been printed.
+for sample in stuck sysrq; do
+	rm -f seen
+	# shellcheck disable=SC2094
+	{ cat "$logs/$sample.log"; wait_for grep -q 'FIXED2 ' printed && touch seen; } |
+		pmudbg decode >printed
+	ok "decode does not wait for the end of $sample.log" test -e seen
+	rm printed
+done
+
+examine "software events only" "Uhhuh. NMI received for unknown reason 20 on CPU 1." \
+	"PMU virtualization is disabled"
+while read -r expected options; do
+	# shellcheck disable=SC2086
+	run pmudbg doctor $options log
+	is "doctor $options" "$status" "$expected"
+done <<'END'
+1 --fail-on error
+0 --fail-on never
+0 --fail-on error --ignore no-pmu
+1 --ignore no-pmu
+0 --ignore no-pmu,unknown-nmi
+1 --ignore no-pmu --ignore unknown-nmi --fail-on info
+2 --fail-on eror
+2 --ignore no-pmu,no-pum
+END
+like "an unknown id gets the nearest" "$out$err" "^pmudbg: unknown id 'no-pum'.*mean 'no-pmu'"
+run pmudbg doctor --json --ignore no-pmu log
+is "what is ignored is left out, and counted" "$(problems) $(json .ignored)" "unknown-nmi 1"
+run pmudbg doctor --list --json
+# shellcheck disable=SC2016
+is "--list has the manual's ids" "$(json '.ids[].id' | sort)" \
+	"$(sed -n 's/^### `\(.*\)`$/\1/p' "$SRCTREE/Documentation/commands/doctor.md" | sort)"
+
+if [ -d "$SHARED/cases" ]; then
+	while read -r name expected; do
+		run pmudbg doctor --json "$SHARED/cases/$name.txt"
+		is "$name" "$(json "[$status, .findings[].id] | join(\" \")")$err" "$expected"
+	done <<-END
+		healthy-boot 0
+		events-unavailable 1 events-unavailable
+		unknown-nmi 1 unknown-nmi
+		took-too-long 0 sample-rate-lowered
+		kvm-unhandled 0 guest-msr
+		perf-stat-not-supported 1 no-pmu
+		wrapped-bios 1 foreign-counter watchdog-counter
+	END
+else
+	skip "logs from public reports" "needs ../shared"
+fi
+done_testing
