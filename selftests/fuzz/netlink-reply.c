@@ -3,13 +3,16 @@
 #include <stdint.h>
 #include <linux/genetlink.h>
 
+#include "doctor/verdict.h"
 #include "input/models.h"
 #include "lbr/lbr-view.h"
 #include "lib/branch-filter.h"
+#include "module/trace.h"
 #include "seed.h"
 #include "snapshot/pmu-members.h"
 #include "snapshot/saved.h"
 #include "view/view.h"
+#include "view/writes.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -22,7 +25,26 @@ static void put_register(struct nlmsghdr *message, u32 msr, u64 value)
 	mnl_attr_nest_end(message, nest);
 }
 
-/* A busy Skylake, with the attributes of both kinds of reply. */
+static void put_incident(struct nlmsghdr *message)
+{
+	struct pmudbg_write *write = xcalloc(1, sizeof(*write) + 16);
+	struct nlattr *nest = mnl_attr_nest_start(message, PMUDBG_A_TRIGGER);
+
+	mnl_attr_put_u32(message, PMUDBG_A_TRIGGER_KIND, PMUDBG_TRIGGER_FOREIGN_WRITE);
+	mnl_attr_nest_end(message, nest);
+	mnl_attr_put_u64(message, PMUDBG_A_INCIDENT_ID, 1);
+
+	*write = (struct pmudbg_write){
+		.size = sizeof(*write) + 16, .source = PMUDBG_SOURCE_MODULE, .msr = REG_EVTSEL,
+		.flags = PMUDBG_WRITE_F_PREVIOUS, .value = 0x4300c0, .pid = 7, .comm = "insmod",
+		.stack_offset = sizeof(*write), .stack_size = sizeof("f+0x1/0x2 [m]"),
+	};
+	strcpy((char *)(write + 1), "f+0x1/0x2 [m]");
+	mnl_attr_put(message, PMUDBG_A_WRITE, write->size, write);
+	free(write);
+}
+
+/* A busy Skylake, with the attributes of every kind of reply. */
 static size_t write_seed(void *buffer)
 {
 	struct nlmsghdr *message = mnl_nlmsg_put_header(buffer);
@@ -63,6 +85,8 @@ static size_t write_seed(void *buffer)
 	mnl_attr_put_u32(message, PMUDBG_A_BRANCH_HW_TYPE, PMUDBG_BR_CALL);
 	mnl_attr_nest_end(message, nest);
 
+	put_incident(message);
+
 	size = mnl_nlmsg_get_payload_len(message);
 	memmove(buffer, mnl_nlmsg_get_payload(message), size);
 	return size;
@@ -73,6 +97,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	/* The transport has checked the length, so the input is the payload. */
 	size_t length = MNL_NLMSG_HDRLEN + size;
 	struct nlmsghdr *message = xcalloc(1, MNL_ALIGN(length));
+	struct incident_reply caught = {};
 	struct lbr_stacks stacks = {};
 	struct snapshot snap = {};
 
@@ -101,7 +126,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		print_stacks(&stacks, PMUDBG_FILTER_ALL, size % 2);
 		explain_filter(&stacks, PMUDBG_FILTER_ALL, size % 2);
 	}
+	if (!parse_incident_reply(message, &caught) && caught.id) {
+		view_with_incidents(&caught.snap, 0);
+		saved_write_incident(&caught.snap, stdout);
+		doctor_verdict(&caught.snap);
+	}
 
+	snapshot_free(&caught.snap);
 	snapshot_free(&snap);
 	lbr_stacks_free(&stacks);
 	free(message);

@@ -64,7 +64,7 @@ FIXTURE_SETUP(caller)
 	genl_connect(&self->root);
 	self->session = genl_ask_valid(&self->root, PMUDBG_CMD_RECORD_START, 0, -1).session;
 	ASSERT_GE(self->session, 0);
-	glob("/sys/kernel/debug/pmudbg/{registers,events,sessions,cpu0/*}", GLOB_BRACE, NULL, &self->files);
+	glob("/sys/kernel/debug/pmudbg/{registers,events,sessions,incidents,cpu0/*}", GLOB_BRACE, NULL, &self->files);
 
 	become(variant->uid, variant->capabilities);
 	if (variant->in_user_namespace)

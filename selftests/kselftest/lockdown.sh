@@ -20,18 +20,22 @@ allowed() {
 	try dump pmudbg dump
 	try lbr pmudbg lbr
 	try record pmudbg record -a -e cpu-clock -- true
+	try trace pmudbg trace -- true
+	try catch pmudbg catch -- true
+	try parameter sh -c 'echo all >/sys/module/pmudbg/parameters/catch'
 	try registers cat $debugfs/registers
 	try cpu-registers cat $debugfs/cpu0/registers
 	try sessions cat $debugfs/sessions
+	try incidents cat $debugfs/incidents
 	try cpu-lbr cat $debugfs/cpu0/lbr
 }
 
 is "without lockdown all works" "$(allowed)" \
-	"dump lbr record registers cpu-registers sessions cpu-lbr "
+	"dump lbr record trace catch parameter registers cpu-registers sessions incidents cpu-lbr "
 
 echo integrity >/sys/kernel/security/lockdown
 is "integrity closes only the writable debugfs file" "$(allowed)" \
-	"dump lbr record registers cpu-registers sessions "
+	"dump lbr record trace catch parameter registers cpu-registers sessions incidents "
 
 echo confidentiality >/sys/kernel/security/lockdown
 is "confidentiality closes everything" "$(allowed)" ""

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+// Linux's own driver at work: every write is seen, each is perf's, and nothing seems foreign.
+// test-machines: nehalem skylake diamondrapids zen3 zen4
+#include "testlib.h"
+#include "writes.h"
+
+/* PMIs and the LBR, events that follow a task, and more events than there are counters. */
+#define WORK	"pmuctl event -C 1 -c 2000000 $branches pmuctl event -e 1 -c 3000000 pmuctl event -e 4 " \
+		"pmuctl event -e 5 pmuctl event -e 4 pmuctl event -e 5 pmuctl event -e 4 pmuctl event -e 5 " \
+		"taskset -c 1 pmuctl spin 100"
+#define SETUP	"! pmuctl event -C 1 -c 2000000 -b 9 true 2>/dev/null || branches='-b 9'; "
+
+TEST(perfs_writes_are_all_seen_and_all_hidden)
+{
+	struct shell_result r;
+	u64 tally = 0, seen;
+
+	NEED_MODULE();
+	NEED_PMU();
+	r = shell(SETUP "%s pmudbg catch --json --on stuck-pmi,foreign-write -o caught -- sh -c \"pmudbg trace --json -- " WORK " >trace\" && cat trace",
+		  on_model() ? "pmuctl tally >tally;" : "");
+	if (on_model())
+		tally = model_tally(MODEL_ALL_CPUS, MODEL_WRITES) -
+			strtoull(shell("cut -d ' ' -f 4 tally").out, NULL, 10);
+	ASSERT_EQ(0, r.status) TH_LOG("%s%s", r.out, r.err);
+	ASSERT_STREQ("summary", text_at(r.json, "/record")) TH_LOG("%s", r.out);
+
+	seen = number_at(r.json, "/seen");
+	EXPECT_LT(20, seen);
+	EXPECT_EQ(seen, number_at(r.json, "/filtered_by/perf"));
+	if (on_model())
+		EXPECT_EQ(tally, seen);
+}
+
+TEST(all_shows_them)
+{
+	struct shell_result r;
+
+	NEED_MODULE();
+	NEED_PMU();
+	r = shell("pmudbg trace --json --all -C 1 -r PERFEVTSEL -- pmuctl event -C 1 -e 5 true");
+	EXPECT_STREQ("perf", text_at(r.json, "/source")) TH_LOG("%s%s", r.out, r.err);
+	EXPECT_LT(3, length_at(r.json, "/stack"));
+	EXPECT_EQ(0, number_at(last_of(r.lines), "/filtered_by/perf"));
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,104 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# A storm of writes and NMIs under trace and catch, while CPUs come and go, readers are
+# killed, and both the writer and pmudbg are unloaded.
+# test-machines: skylake zen4
+# test-cpus: 3
+# test-programs: jq
+# test-vm: --parallel --faults
+. "$SELFTESTS/lib/stress.sh"
+need_model
+
+PARAMETER=/sys/module/pmudbg/parameters/catch
+case $MACHINE in
+zen*) COUNTER=0xc0010201 SELECTOR=0xc0010206 ;;
+*) COUNTER=0xc1 SELECTOR=0x189 ;;
+esac
+
+tally() {
+	pmuctl tally | cut -d ' ' -f 4
+}
+
+through_the_device() {
+	draw 3
+	wrmsr "$drawn" $COUNTER 0x800000000001 40 || true
+	wrmsr "$drawn" $SELECTOR 1 10 || true
+}
+
+from_a_module() {
+	insmod /culprit.ko msr=$COUNTER value=0x800000000002 count=30 "do=$1" && rmmod culprit
+}
+
+from_modules() {
+	from_a_module here && from_a_module interrupt && from_a_module remote &&
+		insmod /culprit.ko do=nmi && rmmod culprit
+}
+
+through_perf() {
+	pmuctl event -C 0 -e 5 -c 3000000 pmuctl event -e 4 -c 3000000 pmuctl spin 200
+}
+
+storm() {
+	keep device through_the_device
+	keep modules from_modules
+	keep perf through_perf
+	keep hotplug eval 'flip_random_cpu; nap 60'
+}
+
+killed_reader() {
+	pmudbg "$@" >/dev/null 2>&1 &
+	nap 100
+	kill -9 $!
+	wait $! || true
+}
+
+all_cpus_online() {
+	for online in /sys/devices/system/cpu/cpu[12]/online; do echo 1 >"$online"; done
+}
+
+pmuctl live count pmi
+
+# The trace outlasts the storm, so it has to account for every write that the model took.
+pmudbg trace --all --json -m 64 -o trace.json 2>trace.err &
+tracer=$!
+wait_for grep -q tracing trace.err
+before=$(tally)
+(
+	storm
+	keep killed_trace killed_reader trace --all
+	keep killed_catch killed_reader catch
+	keep parameter eval "echo all >$PARAMETER; nap 90; cat $DEBUGFS/incidents; echo off >$PARAMETER"
+	keep kept eval 'pmudbg catch --json --timeout 0; [ $? -lt 2 ]'
+	sleep 25
+	stop
+)
+all_cpus_online
+written=$(($(tally) - before))
+kill $tracer
+wait $tracer
+is "the trace ends well" $? 0
+always_worked device modules perf hotplug parameter kept
+tail -n 1 trace.json >run.out
+diag "$(json '{seen, kept, lost, unseen}')"
+is "it saw as many writes as the model" "$(json .seen)" $written
+is "and printed those that it kept" "$(grep -c '"record":"write"' trace.json)" "$(json .kept)"
+ok "in order of time" sh -c "sed -n 's/^{\"record\":\"write\",\"time\":\([0-9]*\),.*/\1/p' trace.json | sort -nc"
+is "no writer is unknown" "$(json '[.writers[] | select(.source == "kernel")]')" "[]"
+is "no change went unseen" "$(json .unseen)" 0
+
+# With its triggers armed, the module must still be able to go.
+storm
+loads=0
+while [ $loads -lt 8 ] && wait_for module_is_idle && rmmod pmudbg &&
+	insmod "$PMUDBG_KO" catch=all; do
+	loads=$((loads + 1))
+	killed_reader trace
+done
+stop
+all_cpus_online
+is "the module goes and comes in the storm" $loads 8
+ok "and is left idle" wait_for module_is_idle
+
+# The runner still sees on the console whatever else the kernel has warned of.
+dmesg -c >/dev/null
+done_testing

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The module's table of registers against the tool's, and writes as the module sends them. */
+#include "module/trace.h"
+#include "snapshot/register-table.h"
+#include "testlib.h"
+
+TEST(every_register_that_the_tool_names_can_be_traced)
+{
+	for (const struct register_def *def = register_defs; def->name; def++) {
+		for (u32 i = 0; i < def->count; i++) {
+			u32 msr = def->msr + i * def->stride;
+			const struct pmudbg_msr_range *range = pmudbg_msr_range(msr);
+
+			ASSERT_NE(NULL, range) TH_LOG("%s: %#x", def->name, msr);
+			/* Or a healthy PMU would seem to change with no write. */
+			EXPECT_EQ(0, range->steady & def->moving) TH_LOG("%s", def->name);
+		}
+	}
+}
+
+TEST(the_kernels_hot_registers_are_not_the_pmus)
+{
+	/* SPEC_CTRL, PRED_CMD, TSC_DEADLINE, x2APIC's EOI and ICR, FS_BASE, TSC_AUX, MISC_ENABLE */
+	static const u32 others[] = { 0, 0x48, 0x49, 0x6e0, 0x80b, 0x830, 0xc0000100, 0xc0000103, 0x1a0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		EXPECT_EQ(NULL, pmudbg_msr_range(others[i]));
+}
+
+TEST(aliases_are_one_register_and_vendors_are_not)
+{
+	EXPECT_TRUE(pmudbg_msr_same(0xc2, 0x4c2));
+	EXPECT_TRUE(pmudbg_msr_same(0x187, 0x1905));
+	EXPECT_TRUE(pmudbg_msr_same(0xc0010001, 0xc0010202));
+	EXPECT_FALSE(pmudbg_msr_same(0xc1, 0x4c2));
+	EXPECT_FALSE(pmudbg_msr_same(0xc1, 0x309));
+	EXPECT_FALSE(pmudbg_msr_same(0x186, 0xc0010200));
+}
+
+TEST(a_write_acts_on_the_counters_whose_bits_it_changes)
+{
+	EXPECT_EQ(BIT_ULL(2), pmudbg_msr_slots(0x188, 0));
+	EXPECT_EQ(BIT_ULL(33), pmudbg_msr_slots(0x30a, 0));
+	EXPECT_EQ(BIT_ULL(33), pmudbg_msr_slots(0x38d, 0x80));
+	EXPECT_EQ(BIT_ULL(34), pmudbg_msr_slots(0x38d, BIT_ULL(41)));
+	EXPECT_EQ(0x200000001, pmudbg_msr_slots(0x38f, 0x1000200000001));
+	EXPECT_EQ(BIT_ULL(5), pmudbg_msr_slots(0xc001020b, 0));
+	EXPECT_EQ(BIT_ULL(32), pmudbg_msr_slots(0x1983, 1));
+	EXPECT_EQ(0, pmudbg_msr_slots(0x1d9, ~0ULL));
+	EXPECT_EQ(0, pmudbg_msr_slots(0x390, ~0ULL));
+}
+
+TEST(a_record_may_grow_but_must_hold_its_stack)
+{
+	struct {
+		struct pmudbg_write write;
+		u64 later_member;
+		char stack[8];
+	} good = {
+		.write = { .size = sizeof(good), .stack_offset = sizeof(good) - 8, .stack_size = 4 },
+		.stack = "a\0b",
+	}, bad;
+	struct msr_write write;
+
+	ASSERT_EQ(sizeof(good), parse_write(&good, sizeof(good), &write));
+	EXPECT_STREQ("b", write.stack + 2);
+	EXPECT_EQ(0, parse_write(&good, sizeof(good) - 1, &write));
+
+	bad = good;
+	bad.write.stack_size = 3;
+	EXPECT_EQ(0, parse_write(&bad, sizeof(bad), &write));
+	bad.write.stack_size = 9;
+	EXPECT_EQ(0, parse_write(&bad, sizeof(bad), &write));
+	bad.write = (struct pmudbg_write){};
+	EXPECT_EQ(0, parse_write(&bad, sizeof(bad), &write));
+}
+
+TEST_HARNESS_MAIN
