@@ -10,7 +10,7 @@
 
 #define FILTER_TEXT_LIMIT	256
 
-static DEFINE_PER_CPU(u64, cpu_filter) = PMUDBG_FILTER_ALL;
+static DEFINE_PER_CPU(u64, cpu_filter) = PMUDBG_BR_FILTER_ALL;
 
 static bool find_symbol(const struct pmudbg_lbr *lbr, u64 address, char name[PMUDBG_SYMBOL_SIZE])
 {
@@ -53,7 +53,7 @@ static int lbr_show(struct seq_file *m, void *unused)
 	unsigned int cpu = (unsigned long)m->private;
 	u64 filter = READ_ONCE(per_cpu(cpu_filter, cpu));
 	struct pmudbg_lbr *lbr = pmudbg_lbr_take(cpu, filter);
-	char words[PMUDBG_FILTER_TEXT_MAX];
+	char words[PMUDBG_BR_WORDS_MAX];
 
 	if (lbr == ERR_PTR(-ENXIO)) {
 		seq_printf(m, "CPU#%u: offline\n", cpu);
@@ -63,7 +63,7 @@ static int lbr_show(struct seq_file *m, void *unused)
 		return PTR_ERR(lbr);
 
 	seq_printf(m, "state:  %s\n", pmudbg_lbr_state_name(lbr->state));
-	seq_printf(m, "filter: %s\n", pmudbg_filter_format(filter, words));
+	seq_printf(m, "filter: %s\n", pmudbg_br_filter_format(filter, words));
 	if (pmudbg_lbr_records_reader(&lbr->pmu, lbr->regs.reg, lbr->regs.count))
 		seq_puts(m, "note:   ring 0 is being recorded, so the reader's own branches would mix up the entries, and none are shown; use pmudbg record\n");
 	pmudbg_seq_regs(m, cpu, &lbr->regs);
@@ -85,15 +85,15 @@ static int parse_filter(const char *text, u64 *filter)
 	size_t length;
 
 	*filter = 0;
-	problem = pmudbg_filter_parse(text, filter, &length);
+	problem = pmudbg_br_filter_parse(text, filter, &length);
 	if (problem) {
 		pr_info_ratelimited("unknown branch filter '%*pE'; choose from %s\n", (int)length,
-				    problem, PMUDBG_FILTER_WORDS);
+				    problem, PMUDBG_BR_FILTER_WORDS);
 		return -EINVAL;
 	}
 
-	*filter = pmudbg_filter_complete(*filter);
-	problem = pmudbg_filter_check(*filter);
+	*filter = pmudbg_br_filter_complete(*filter);
+	problem = pmudbg_br_filter_check(*filter);
 	if (problem)
 		pr_info_ratelimited("bad branch filter: %s\n", problem);
 	return problem ? -EINVAL : 0;

@@ -8,7 +8,7 @@
 #include "kmod/text.h"
 #include "lib/branch-filter.h"
 
-bool pmudbg_lbr_read(struct pmudbg_lbr *lbr, u32 msr, u64 *value)
+bool pmudbg_lbr_rdmsr(struct pmudbg_lbr *lbr, u32 msr, u64 *value)
 {
 	if (!rdmsrq_safe(msr, value))
 		return true;
@@ -65,7 +65,7 @@ struct pmudbg_lbr *pmudbg_lbr_take(unsigned int cpu, u64 filter)
 		kfree(lbr);
 		return ERR_PTR(err);
 	}
-	lbr->count = pmudbg_filter_apply(filter, lbr->entries, lbr->count);
+	lbr->count = pmudbg_br_filter_apply(filter, lbr->entries, lbr->count);
 	return lbr;
 }
 

@@ -37,6 +37,6 @@ struct pmudbg_lbr *pmudbg_lbr_take(unsigned int cpu, u64 filter);
 bool pmudbg_lbr_hides(const struct pmudbg_lbr *lbr, u64 address);
 
 /* For vendors: reads one word of a record. A fault is noted in @lbr and ends the stack. */
-bool pmudbg_lbr_read(struct pmudbg_lbr *lbr, u32 msr, u64 *value);
+bool pmudbg_lbr_rdmsr(struct pmudbg_lbr *lbr, u32 msr, u64 *value);
 
 #endif /* PMUDBG_LBR_H */

@@ -13,7 +13,7 @@ static u64 branch_filter(struct nlattr **attrs)
 {
 	const struct nlattr *filter = attrs[PMUDBG_A_BRANCH_FILTER];
 
-	return pmudbg_filter_complete(filter ? nla_get_u64(filter) : 0);
+	return pmudbg_br_filter_complete(filter ? nla_get_u64(filter) : 0);
 }
 
 static u8 command(const struct nlmsghdr *request)
@@ -28,7 +28,7 @@ static int check_query(u8 cmd, struct nlattr **attrs, struct netlink_ext_ack *ex
 	if (cmd != PMUDBG_CMD_LBR_GET)
 		return 0;
 
-	problem = pmudbg_filter_check(branch_filter(attrs));
+	problem = pmudbg_br_filter_check(branch_filter(attrs));
 	if (problem)
 		return pmudbg_refuse(extack, attrs[PMUDBG_A_BRANCH_FILTER], -EINVAL, problem);
 	return 0;

@@ -51,7 +51,7 @@ static u32 find_word(const char *text, size_t length)
 	return 0;
 }
 
-const char *pmudbg_filter_parse(const char *text, u64 *filter, size_t *length)
+const char *pmudbg_br_filter_parse(const char *text, u64 *filter, size_t *length)
 {
 	for (;; text += *length) {
 		u32 bit;
@@ -76,7 +76,7 @@ static void append(char *text, const char *name)
 	memcpy(end, name, strlen(name) + 1);
 }
 
-char *pmudbg_filter_format(u64 filter, char text[PMUDBG_FILTER_TEXT_MAX])
+char *pmudbg_br_filter_format(u64 filter, char text[PMUDBG_BR_WORDS_MAX])
 {
 	text[0] = '\0';
 	for_each_word(word) {
@@ -87,7 +87,7 @@ char *pmudbg_filter_format(u64 filter, char text[PMUDBG_FILTER_TEXT_MAX])
 	return text;
 }
 
-char *pmudbg_filter_format_types(u32 types, char text[PMUDBG_FILTER_TEXT_MAX])
+char *pmudbg_br_filter_format_types(u32 types, char text[PMUDBG_BR_WORDS_MAX])
 {
 	text[0] = '\0';
 	for (unsigned int type = 0; type < __PMUDBG_BR_MAX; type++)
@@ -96,7 +96,7 @@ char *pmudbg_filter_format_types(u32 types, char text[PMUDBG_FILTER_TEXT_MAX])
 	return text;
 }
 
-u32 pmudbg_filter_types(u64 filter)
+u32 pmudbg_br_filter_types(u64 filter)
 {
 	u32 types = 0;
 
@@ -106,22 +106,22 @@ u32 pmudbg_filter_types(u64 filter)
 	return types;
 }
 
-u64 pmudbg_filter_complete(u64 filter)
+u64 pmudbg_br_filter_complete(u64 filter)
 {
-	if (!pmudbg_filter_types(filter))
+	if (!pmudbg_br_filter_types(filter))
 		filter |= PERF_SAMPLE_BRANCH_ANY;
-	if (!(filter & PMUDBG_FILTER_RINGS))
-		filter |= PMUDBG_FILTER_RINGS;
+	if (!(filter & PMUDBG_BR_FILTER_RINGS))
+		filter |= PMUDBG_BR_FILTER_RINGS;
 	return filter;
 }
 
-const char *pmudbg_filter_check(u64 filter)
+const char *pmudbg_br_filter_check(u64 filter)
 {
 	/* Linux's list, which lets call and ind_jmp through. */
 	const u64 not_with_stack = PERF_SAMPLE_BRANCH_ANY | PERF_SAMPLE_BRANCH_ANY_CALL |
 				   PERF_SAMPLE_BRANCH_ANY_RETURN | PERF_SAMPLE_BRANCH_IND_CALL |
 				   PERF_SAMPLE_BRANCH_COND | PERF_SAMPLE_BRANCH_ABORT_TX |
-				   PMUDBG_FILTER_TX;
+				   PMUDBG_BR_FILTER_TX;
 
 	if (filter & PERF_SAMPLE_BRANCH_CALL_STACK && filter & not_with_stack)
 		return "call_stack chooses its own branches, so give it only u or k";
@@ -140,21 +140,21 @@ static bool matches(u64 filter, u32 types, const struct pmudbg_branch *branch)
 {
 	u64 needed = ring_of(branch->to) | (ring_of(branch->from) & PERF_SAMPLE_BRANCH_KERNEL);
 
-	if (filter & PMUDBG_FILTER_TX)
+	if (filter & PMUDBG_BR_FILTER_TX)
 		needed |= branch->flags & PMUDBG_BR_F_IN_TX ? PERF_SAMPLE_BRANCH_IN_TX :
 							      PERF_SAMPLE_BRANCH_NO_TX;
 	return (filter & needed) == needed && branch->type < __PMUDBG_BR_MAX &&
 	       types & BIT(branch->type);
 }
 
-bool pmudbg_filter_match(u64 filter, const struct pmudbg_branch *branch)
+bool pmudbg_br_filter_match(u64 filter, const struct pmudbg_branch *branch)
 {
-	return matches(filter, pmudbg_filter_types(filter), branch);
+	return matches(filter, pmudbg_br_filter_types(filter), branch);
 }
 
-unsigned int pmudbg_filter_apply(u64 filter, struct pmudbg_branch *branches, unsigned int count)
+unsigned int pmudbg_br_filter_apply(u64 filter, struct pmudbg_branch *branches, unsigned int count)
 {
-	u32 types = pmudbg_filter_types(filter);
+	u32 types = pmudbg_br_filter_types(filter);
 	unsigned int kept = 0;
 
 	for (unsigned int i = 0; i < count; i++)

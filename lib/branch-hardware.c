@@ -105,7 +105,7 @@ static u16 register_classes(enum pmudbg_lbr_map map, u64 value)
 	return selected;
 }
 
-u32 pmudbg_filter_register_types(enum pmudbg_lbr_map map, u64 value)
+u32 pmudbg_br_filter_register_types(enum pmudbg_lbr_map map, u64 value)
 {
 	u16 selected = register_classes(map, value);
 	u32 types = 0;
@@ -116,7 +116,7 @@ u32 pmudbg_filter_register_types(enum pmudbg_lbr_map map, u64 value)
 	return types;
 }
 
-bool pmudbg_filter_from_register(enum pmudbg_lbr_map map, u64 value, u64 *filter)
+bool pmudbg_br_filter_from_register(enum pmudbg_lbr_map map, u64 value, u64 *filter)
 {
 	u16 selected = register_classes(map, value), described = 0;
 
@@ -130,7 +130,7 @@ bool pmudbg_filter_from_register(enum pmudbg_lbr_map map, u64 value, u64 *filter
 		}
 	}
 	/* Without a ring or a type the words would mean the defaults, not nothing. */
-	return described == selected && *filter == pmudbg_filter_complete(*filter);
+	return described == selected && *filter == pmudbg_br_filter_complete(*filter);
 }
 
 static const char *refusal(enum pmudbg_lbr_map map, u64 filter)
@@ -138,30 +138,31 @@ static const char *refusal(enum pmudbg_lbr_map map, u64 filter)
 	if (filter & PERF_SAMPLE_BRANCH_CALL_STACK && !has_call_stack(map))
 		return "this LBR has no call-stack mode; Intel's has one from Haswell on";
 	if (map != PMUDBG_LBR_MAP_AMD)
-		return pmudbg_filter_check(filter);
-	if (filter & (PMUDBG_FILTER_TX | PERF_SAMPLE_BRANCH_ABORT_TX))
+		return pmudbg_br_filter_check(filter);
+	if (filter & (PMUDBG_BR_FILTER_TX | PERF_SAMPLE_BRANCH_ABORT_TX))
 		return "AMD has no transactions, so Linux refuses abort_tx, in_tx and no_tx";
 	if (filter & (PERF_SAMPLE_BRANCH_NO_FLAGS | PERF_SAMPLE_BRANCH_NO_CYCLES))
 		return "Linux refuses no_flags and no_cycles on AMD";
-	return pmudbg_filter_check(filter);
+	return pmudbg_br_filter_check(filter);
 }
 
-const char *pmudbg_filter_plan(enum pmudbg_lbr_map map, u64 filter,
-			       struct pmudbg_filter_plan *plan)
+const char *pmudbg_br_filter_plan(enum pmudbg_lbr_map map, u64 filter,
+				  struct pmudbg_br_filter_plan *plan)
 {
-	u32 wanted = pmudbg_filter_types(filter) & ~(TYPE(UNKNOWN) | TYPE(NONE));
+	u32 wanted = pmudbg_br_filter_types(filter) & ~(TYPE(UNKNOWN) | TYPE(NONE));
 
 	plan->value = register_value(map, filter_classes(map, filter));
-	plan->recorded = pmudbg_filter_register_types(map, plan->value);
+	plan->recorded = pmudbg_br_filter_register_types(map, plan->value);
 	plan->dropped = plan->recorded & ~wanted;
 	plan->missed = wanted & ~plan->recorded;
-	plan->software_words = filter & PMUDBG_FILTER_TX;
-	if (map == PMUDBG_LBR_MAP_NONE && (filter & PMUDBG_FILTER_RINGS) != PMUDBG_FILTER_RINGS)
-		plan->software_words |= filter & PMUDBG_FILTER_RINGS;
+	plan->software_words = filter & PMUDBG_BR_FILTER_TX;
+	if (map == PMUDBG_LBR_MAP_NONE &&
+	    (filter & PMUDBG_BR_FILTER_RINGS) != PMUDBG_BR_FILTER_RINGS)
+		plan->software_words |= filter & PMUDBG_BR_FILTER_RINGS;
 	return refusal(map, filter);
 }
 
-u64 pmudbg_filter_for_perf(enum pmudbg_lbr_map map, u64 filter, bool thunks)
+u64 pmudbg_br_filter_for_perf(enum pmudbg_lbr_map map, u64 filter, bool thunks)
 {
 	u64 words = 0;
 
@@ -171,7 +172,7 @@ u64 pmudbg_filter_for_perf(enum pmudbg_lbr_map map, u64 filter, bool thunks)
 	 */
 	if (filter & PERF_SAMPLE_BRANCH_ABORT_TX || map == PMUDBG_LBR_MAP_NONE ||
 	    (thunks && !(filter & PERF_SAMPLE_BRANCH_CALL_STACK)))
-		return PERF_SAMPLE_BRANCH_ANY | (filter & PMUDBG_FILTER_RINGS);
+		return PERF_SAMPLE_BRANCH_ANY | (filter & PMUDBG_BR_FILTER_RINGS);
 
 	for (size_t i = 0; i < ARRAY_SIZE(selections); i++)
 		words |= filter & selections[i].word;

@@ -54,10 +54,10 @@ bool pmudbg_lbr_records_reader(const struct pmudbg_pmu_info *pmu, const struct p
 			       size_t count)
 {
 	const u64 *value = pmudbg_reg_value(regs, count, pmudbg_lbr_filter_msr(pmu));
-	u64 filter = PMUDBG_FILTER_ALL;
+	u64 filter = PMUDBG_BR_FILTER_ALL;
 
 	if (value)
-		pmudbg_filter_from_register(pmu->lbr_map, *value, &filter);
+		pmudbg_br_filter_from_register(pmu->lbr_map, *value, &filter);
 	/* BRS runs for 16 branches after an overflow, not all the time. */
 	return pmudbg_lbr_state(pmu, regs, count) == PMUDBG_LBR_STATE_RECORDING &&
 	       pmu->lbr_kind != PMUDBG_LBR_AMD_BRS && filter & PERF_SAMPLE_BRANCH_KERNEL;

@@ -27,7 +27,7 @@ struct pmudbg_thunk_text {
 
 /*
  * Folds classified, unfiltered @branches, newest first, in place, and returns how
- * many are left. pmudbg_filter_for_perf() tells what the hardware has to record.
+ * many are left. pmudbg_br_filter_for_perf() tells what the hardware has to record.
  */
 unsigned int pmudbg_thunks_fold(struct pmudbg_branch *branches, unsigned int count,
 				const struct pmudbg_thunk_text *text);

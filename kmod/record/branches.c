@@ -71,7 +71,7 @@ unsigned int pmudbg_take_branches(const struct pmudbg_request *request,
 	}
 	if (request->thunks)
 		count = pmudbg_thunks_fold(branches, count, &live_text);
-	count = pmudbg_filter_apply(request->branch_filter, branches, count);
+	count = pmudbg_br_filter_apply(request->branch_filter, branches, count);
 
 	for (unsigned int i = 0; i < count; i++) {
 		branches[i].from = pmudbg_shown_address(request, branches[i].from);

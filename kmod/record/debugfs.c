@@ -51,7 +51,7 @@ int pmudbg_session_show(struct pmudbg_stream *stream, struct seq_file *m)
 	struct pmudbg_session *session = pmudbg_session_of(stream);
 	struct pmudbg_status *status = pmudbg_session_status(session);
 	const struct pmudbg_request *request = &session->request;
-	char words[PMUDBG_FILTER_TEXT_MAX];
+	char words[PMUDBG_BR_WORDS_MAX];
 
 	if (!status)
 		return -ENOMEM;
@@ -61,7 +61,7 @@ int pmudbg_session_show(struct pmudbg_stream *stream, struct seq_file *m)
 	show_target(m, request);
 	if (request->branch_filter)
 		seq_printf(m, "  branches: %s%s\n",
-			   pmudbg_filter_format(request->branch_filter, words),
+			   pmudbg_br_filter_format(request->branch_filter, words),
 			   request->thunks ? " (thunks folded)" : "");
 	if (request->filter_text) {
 		seq_puts(m, "  filter:   ");

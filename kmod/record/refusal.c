@@ -38,7 +38,7 @@ const char *pmudbg_check_branches(const struct pmudbg_request *request, enum pmu
 {
 	struct pmudbg_pmu_info pmu = any_pmu();
 	const char *problem = why_no_lbr(&pmu);
-	struct pmudbg_filter_plan plan;
+	struct pmudbg_br_filter_plan plan;
 
 	if (problem)
 		return problem;
@@ -46,7 +46,7 @@ const char *pmudbg_check_branches(const struct pmudbg_request *request, enum pmu
 		return "a software event has no branch stack; sample a hardware event such as cycles";
 
 	*map = pmu.lbr_map;
-	return pmudbg_filter_plan(*map, request->branch_filter, &plan);
+	return pmudbg_br_filter_plan(*map, request->branch_filter, &plan);
 }
 
 static const char *why_not_ibs(const struct pmudbg_request *request, int err)

@@ -213,11 +213,11 @@ static const char *complete_attr(const struct pmudbg_request *request, struct pe
 /* With neither u nor k, branches are recorded in the rings that the event counts. */
 static u64 complete_branch_filter(u64 filter, u32 flags)
 {
-	if (!(filter & PMUDBG_FILTER_RINGS)) {
+	if (!(filter & PMUDBG_BR_FILTER_RINGS)) {
 		filter |= flags & PMUDBG_RECORD_F_EXCLUDE_USER ? 0 : PERF_SAMPLE_BRANCH_USER;
 		filter |= flags & PMUDBG_RECORD_F_EXCLUDE_KERNEL ? 0 : PERF_SAMPLE_BRANCH_KERNEL;
 	}
-	return pmudbg_filter_complete(filter);
+	return pmudbg_br_filter_complete(filter);
 }
 
 static const char *take_options(struct pmudbg_request *request, struct nlattr **attrs)
@@ -237,7 +237,7 @@ static const char *take_options(struct pmudbg_request *request, struct nlattr **
 	else if (request->thunks)
 		return "folding thunks needs a branch filter";
 
-	problem = pmudbg_filter_check(request->branch_filter) ?:
+	problem = pmudbg_br_filter_check(request->branch_filter) ?:
 		  take_cpus(request, attrs[PMUDBG_A_CPU_MASK]);
 	for (unsigned int i = 0; i < request->attr_count && !problem; i++)
 		problem = complete_attr(request, &request->attrs[i], attrs);
@@ -251,7 +251,7 @@ static const char *ask_for_branches(struct pmudbg_request *request)
 
 	for (unsigned int i = 0; i < request->attr_count && !problem; i++)
 		request->attrs[i].branch_sample_type =
-			pmudbg_filter_for_perf(map, request->branch_filter, request->thunks);
+			pmudbg_br_filter_for_perf(map, request->branch_filter, request->thunks);
 	return problem;
 }
 

@@ -101,8 +101,8 @@ examine "... version: 2" "... bit width: 48" "... event mask: 0000000700000003" 
 	"unchecked MSR access error: WRMSR to 0x38f (tried to write 0x000000070000000f)"
 like "boot lines give the PMU of a later line" "$(finding msr-fault .message)" "not have: PMC2-3"
 run pmudbg decode --json "$logs/stuck.log"
-is "and of a later dump, which keeps its time and occasion" \
-	"$(json '.cpus[1] | [.pmu.model, .pmu.version, .stamp, .occasion]')" '[60,3,"812.000111","stuck-pmi"]'
+is "and of a later dump, which keeps its time and cause" \
+	"$(json '.cpus[1] | [.pmu.model, .pmu.version, .stamp, .cause]')" '[60,3,"812.000111","stuck-pmi"]'
 
 cut -c 1-80 "$logs/messages.log" >log
 run pmudbg doctor --json log

@@ -7,12 +7,12 @@
 
 static void parse_filter(const char *words)
 {
-	char text[PMUDBG_FILTER_TEXT_MAX];
+	char text[PMUDBG_BR_WORDS_MAX];
 	u64 filter = 0, again = 0;
 	size_t length;
 
-	pmudbg_filter_parse(words, &filter, &length);
-	assert(!pmudbg_filter_parse(pmudbg_filter_format(filter, text), &again, &length));
+	pmudbg_br_filter_parse(words, &filter, &length);
+	assert(!pmudbg_br_filter_parse(pmudbg_br_filter_format(filter, text), &again, &length));
 	assert(again == filter);
 }
 

@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	struct classify_options options = {
 		.elf_paths = (const char *[]){ "/bin/true" },
 		.elf_count = 1,
-		.filter = PMUDBG_FILTER_ALL,
+		.filter = PMUDBG_BR_FILTER_ALL,
 		.thunks = true,
 		.json = size & 1,
 		.summary = size & 2,

@@ -108,7 +108,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	message->nlmsg_flags = NLM_F_ACK_TLVS;
 	memcpy(mnl_nlmsg_get_payload(message), data, size);
 
-	fputs(module_extack(message).reason ?: "", stdout);
+	fputs(nlmsg_extack(message).reason ?: "", stdout);
 	if (!parse_cpu_reply(message, &snap)) {
 		view_snapshot(&snap, VIEW_ALL);
 		view_sysrq(&snap);
@@ -123,8 +123,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			stack->entries[i].from &= INT64_MAX;
 			stack->entries[i].to &= INT64_MAX;
 		}
-		print_stacks(&stacks, PMUDBG_FILTER_ALL, size % 2);
-		explain_filter(&stacks, PMUDBG_FILTER_ALL, size % 2);
+		print_stacks(&stacks, PMUDBG_BR_FILTER_ALL, size % 2);
+		explain_filter(&stacks, PMUDBG_BR_FILTER_ALL, size % 2);
 	}
 	if (!parse_incident_reply(message, &caught) && caught.id) {
 		view_with_incidents(&caught.snap, 0);

@@ -75,7 +75,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		.elf_paths = (const char *[]){ "/bin/true" },
 		.elf_count = 1,
 		.symfs = "/nonexistent",
-		.filter = size & 1 ? PMUDBG_FILTER_ALL : pmudbg_filter_complete(PERF_SAMPLE_BRANCH_USER),
+		.filter = size & 1 ? PMUDBG_BR_FILTER_ALL : pmudbg_br_filter_complete(PERF_SAMPLE_BRANCH_USER),
 		.thunks = size & 2,
 		.json = size & 4,
 		.summary = size & 8,

@@ -45,7 +45,7 @@ static void print_samples(const u8 *data, size_t size, const struct output *outp
 {
 	struct record_options options = {
 		.event.name = "cycles",
-		.branch_filter = size % 16 ? PMUDBG_FILTER_ALL : 0,
+		.branch_filter = size % 16 ? PMUDBG_BR_FILTER_ALL : 0,
 		.json = output == &output_samples_json,
 	};
 	struct pipeline *p = pipeline_new(output, stdout, options.branch_filter, true);
@@ -67,7 +67,7 @@ static void print_samples(const u8 *data, size_t size, const struct output *outp
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	if (size > MODULE_BUFFER_SIZE)
+	if (size > NLSOCK_BUFFER_SIZE)
 		return 0;
 	parse_status(data, size);
 	print_samples(data, size, &output_summary);

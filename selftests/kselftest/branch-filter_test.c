@@ -70,13 +70,13 @@ static bool linux_value(u64 filter, u64 *value)
 
 static void compare(struct __test_metadata *_metadata, u64 filter)
 {
-	char words[PMUDBG_FILTER_TEXT_MAX];
-	struct pmudbg_filter_plan plan;
-	const char *refusal = pmudbg_filter_plan(machine.map, filter, &plan);
+	char words[PMUDBG_BR_WORDS_MAX];
+	struct pmudbg_br_filter_plan plan;
+	const char *refusal = pmudbg_br_filter_plan(machine.map, filter, &plan);
 	u64 value = 0;
 	bool accepted = linux_value(filter, &value);
 
-	pmudbg_filter_format(filter, words);
+	pmudbg_br_filter_format(filter, words);
 	EXPECT_EQ(accepted, !refusal) TH_LOG("-j %s: %s", words, refusal ?: "accepted");
 	if (!accepted)
 		return;
@@ -97,7 +97,7 @@ TEST(every_set_of_types_in_every_ring)
 {
 	SET_UP();
 	for (unsigned int number = 1; number < BIT(ARRAY_SIZE(type_words)); number++)
-		for (u64 rings = 1; rings <= PMUDBG_FILTER_RINGS; rings++)
+		for (u64 rings = 1; rings <= PMUDBG_BR_FILTER_RINGS; rings++)
 			compare(_metadata, types_numbered(number) | rings);
 }
 
@@ -108,21 +108,22 @@ TEST(the_other_words)
 		for (size_t type = 0; type < ARRAY_SIZE(type_words); type++)
 			compare(_metadata,
 				other_words[other] | type_words[type] | PERF_SAMPLE_BRANCH_USER);
-	compare(_metadata, PERF_SAMPLE_BRANCH_ABORT_TX | PMUDBG_FILTER_RINGS);
+	compare(_metadata, PERF_SAMPLE_BRANCH_ABORT_TX | PMUDBG_BR_FILTER_RINGS);
 }
 
 TEST(what_perf_is_asked_for_records_all_that_is_kept)
 {
 	SET_UP();
 	for (size_t type = 0; type < ARRAY_SIZE(type_words); type++) {
-		u64 filter = type_words[type] | PERF_SAMPLE_BRANCH_NO_FLAGS | PMUDBG_FILTER_RINGS;
-		u64 asked = pmudbg_filter_for_perf(machine.map, filter, false), value = 0;
-		u32 kept = pmudbg_filter_types(filter) & -BIT(PMUDBG_BR_COND);	/* real types */
+		u64 filter = type_words[type] | PERF_SAMPLE_BRANCH_NO_FLAGS |
+			     PMUDBG_BR_FILTER_RINGS;
+		u64 asked = pmudbg_br_filter_for_perf(machine.map, filter, false), value = 0;
+		u32 kept = pmudbg_br_filter_types(filter) & -BIT(PMUDBG_BR_COND); /* real types */
 
 		if (filter & PERF_SAMPLE_BRANCH_CALL_STACK)
 			continue;
 		ASSERT_TRUE(linux_value(asked, &value));
-		EXPECT_EQ(kept, kept & pmudbg_filter_register_types(machine.map, value));
+		EXPECT_EQ(kept, kept & pmudbg_br_filter_register_types(machine.map, value));
 	}
 }
 

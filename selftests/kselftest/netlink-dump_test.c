@@ -6,10 +6,10 @@
 #include "testlib.h"
 
 /* The CPU in the next message, which must have a datagram to itself; -1 at the end. */
-static int next_cpu(struct module *module)
+static int next_cpu(struct nl_socket *nlsk)
 {
-	ssize_t size = mnl_socket_recvfrom(module->socket, module->buffer, MODULE_BUFFER_SIZE);
-	const struct nlmsghdr *message = module->buffer;
+	ssize_t size = mnl_socket_recvfrom(nlsk->socket, nlsk->buffer, NLSOCK_BUFFER_SIZE);
+	const struct nlmsghdr *message = nlsk->buffer;
 	struct snapshot snap = {};
 
 	if (size > 0 && message->nlmsg_type == NLMSG_DONE)
@@ -20,21 +20,21 @@ static int next_cpu(struct module *module)
 	return snap.cpus[0].cpu;
 }
 
-static bool start_dump(struct module *module, const void *mask, size_t mask_size)
+static bool start_dump(struct nl_socket *nlsk, const void *mask, size_t mask_size)
 {
 	struct nlmsghdr *request;
 
-	if (module_open(module))
+	if (nlsock_open(nlsk))
 		return false;
-	request = module_request(module, PMUDBG_CMD_CPU_GET, NLM_F_DUMP);
+	request = nlsock_request(nlsk, PMUDBG_CMD_CPU_GET, NLM_F_DUMP);
 	if (mask)
 		mnl_attr_put(request, PMUDBG_A_CPU_MASK, mask_size, mask);
-	return mnl_socket_sendto(module->socket, request, request->nlmsg_len) > 0;
+	return mnl_socket_sendto(nlsk->socket, request, request->nlmsg_len) > 0;
 }
 
 TEST(two_dumps_keep_their_own_places)
 {
-	struct module first, second;
+	struct nl_socket first, second;
 	struct cpulist online;
 
 	NEED_MODULE();
@@ -52,30 +52,30 @@ TEST(two_dumps_keep_their_own_places)
 TEST(a_mask_holds_across_messages)
 {
 	const u8 mask[] = { 0xa2, 0, 0xff };
-	struct module module;
+	struct nl_socket nlsk;
 
 	NEED_VM();
-	ASSERT_TRUE(start_dump(&module, mask, sizeof(mask)));
-	EXPECT_EQ(1, next_cpu(&module));
-	EXPECT_EQ(5, next_cpu(&module));
-	EXPECT_EQ(7, next_cpu(&module));
-	EXPECT_EQ(-1, next_cpu(&module));
+	ASSERT_TRUE(start_dump(&nlsk, mask, sizeof(mask)));
+	EXPECT_EQ(1, next_cpu(&nlsk));
+	EXPECT_EQ(5, next_cpu(&nlsk));
+	EXPECT_EQ(7, next_cpu(&nlsk));
+	EXPECT_EQ(-1, next_cpu(&nlsk));
 }
 
 TEST(cpus_may_come_and_go_in_the_middle)
 {
 	static const int expected[] = { 1, 2, 3, 4, 6, 7, -1 };
-	struct module module;
+	struct nl_socket nlsk;
 
 	NEED_VM();
 	ASSERT_EQ(0, shell("echo 0 >/sys/devices/system/cpu/cpu6/online").status);
-	ASSERT_TRUE(start_dump(&module, NULL, 0));
-	EXPECT_EQ(0, next_cpu(&module));
+	ASSERT_TRUE(start_dump(&nlsk, NULL, 0));
+	EXPECT_EQ(0, next_cpu(&nlsk));
 	ASSERT_EQ(0, shell("cd /sys/devices/system/cpu && echo 0 >cpu5/online && echo 1 >cpu6/online").status);
 	/* An unfinished dump pins the module. */
 	EXPECT_NE(0, shell("rmmod pmudbg").status);
 	for (size_t i = 0; i < ARRAY_SIZE(expected); i++)
-		EXPECT_EQ(expected[i], next_cpu(&module));
+		EXPECT_EQ(expected[i], next_cpu(&nlsk));
 }
 
 TEST_HARNESS_MAIN

@@ -6,12 +6,12 @@
 #include "record/session.h"
 #include "testlib.h"
 
-static struct module module;
+static struct nl_socket nlsk;
 static struct record_options options;
 
 static struct nlmsghdr *begin_with(u32 type, u16 member, u64 value)
 {
-	struct nlmsghdr *request = module_request(&module, PMUDBG_CMD_RECORD_START, 0);
+	struct nlmsghdr *request = nlsock_request(&nlsk, PMUDBG_CMD_RECORD_START, 0);
 	struct nlattr *nest = mnl_attr_nest_start(request, PMUDBG_A_ENCODING);
 
 	mnl_attr_put_u32(request, PMUDBG_A_ENCODING_TYPE, type);
@@ -35,7 +35,7 @@ static struct nlmsghdr *begin_clock(void)
 
 static void begin_stop(int fd)
 {
-	mnl_attr_put_u32(module_request(&module, PMUDBG_CMD_RECORD_STOP, 0), PMUDBG_A_SESSION_FD,
+	mnl_attr_put_u32(nlsock_request(&nlsk, PMUDBG_CMD_RECORD_STOP, 0), PMUDBG_A_SESSION_FD,
 			 fd);
 }
 
@@ -51,20 +51,20 @@ static void put_comparison(struct nlmsghdr *request, u32 clause, u32 term, u32 o
 }
 
 #define EXPECT_REFUSAL(error, reason) do {						\
-	ASSERT_EQ(-(error), module_talk(&module, NULL, NULL)) TH_LOG("%s", reason);	\
-	EXPECT_NE(NULL, strstr(module.problem, reason)) TH_LOG("%s", module.problem);	\
+	ASSERT_EQ(-(error), nlsock_talk(&nlsk, NULL, NULL)) TH_LOG("%s", reason);	\
+	EXPECT_NE(NULL, strstr(nlsk.problem, reason)) TH_LOG("%s", nlsk.problem);	\
 } while (0)
 
 #define CONNECT() do {				\
 	NEED_MODULE();				\
-	ASSERT_EQ(0, module_open(&module));	\
+	ASSERT_EQ(0, nlsock_open(&nlsk));	\
 } while (0)
 
 static int start_session(void)
 {
 	options = (struct record_options){ .all_cpus = true, .frequency = 100, .buffer_pages = 4 };
 	event_resolve(&options.event, "cpu-clock", false);
-	return session_start(&module, &options, 0);
+	return session_start(&nlsk, &options, 0);
 }
 
 TEST(the_filter_is_checked_again)
@@ -118,7 +118,7 @@ TEST(every_refusal_has_a_reason)
 	const u8 no_cpus[PMUDBG_MAX_CPUS / 8] = { [sizeof(no_cpus) - 1] = 0x80 };
 
 	CONNECT();
-	module_request(&module, PMUDBG_CMD_RECORD_START, 0);
+	nlsock_request(&nlsk, PMUDBG_CMD_RECORD_START, 0);
 	EXPECT_REFUSAL(EINVAL, "encoding of an event is required");
 	begin(PERF_TYPE_TRACEPOINT, 1);
 	EXPECT_REFUSAL(EINVAL, "tracepoints");
@@ -136,9 +136,9 @@ TEST(every_refusal_has_a_reason)
 	EXPECT_REFUSAL(EINVAL, "does not know");
 	mnl_attr_put_u32(begin_clock(), PMUDBG_A_BUFFER_PAGES, PMUDBG_MAX_BUFFER_PAGES + 1);
 	EXPECT_REFUSAL(ERANGE, "out of range");
-	module_request(&module, PMUDBG_CMD_RECORD_STOP, 0);
+	nlsock_request(&nlsk, PMUDBG_CMD_RECORD_STOP, 0);
 	EXPECT_REFUSAL(EINVAL, "descriptor is required");
-	module_request(&module, PMUDBG_CMD_CGROUP_GET, 0);
+	nlsock_request(&nlsk, PMUDBG_CMD_CGROUP_GET, 0);
 	EXPECT_REFUSAL(EINVAL, "path is required");
 }
 
@@ -189,7 +189,7 @@ TEST(only_a_holder_of_the_descriptor_reaches_a_session)
 	ASSERT_EQ(fd, open("/dev/null", O_RDONLY));
 	begin_stop(fd);
 	EXPECT_REFUSAL(EBADF, "not a session");
-	EXPECT_EQ(0, session_status(&module, copy, PMUDBG_CMD_RECORD_GET, &status));
+	EXPECT_EQ(0, session_status(&nlsk, copy, PMUDBG_CMD_RECORD_GET, &status));
 }
 
 TEST(sampling_needs_the_capability)
@@ -198,7 +198,7 @@ TEST(sampling_needs_the_capability)
 	ASSERT_EQ(0, setuid(1000));
 	begin_clock();
 	EXPECT_REFUSAL(EPERM, "CAP_PERFMON");
-	mnl_attr_put_strz(module_request(&module, PMUDBG_CMD_CGROUP_GET, 0), PMUDBG_A_CGROUP_PATH,
+	mnl_attr_put_strz(nlsock_request(&nlsk, PMUDBG_CMD_CGROUP_GET, 0), PMUDBG_A_CGROUP_PATH,
 			  "/");
 	EXPECT_REFUSAL(EPERM, "CAP_PERFMON");
 }
@@ -213,9 +213,9 @@ TEST(a_failed_read_loses_nothing_and_the_stream_ends)
 	CONNECT();
 	fd = start_session();
 	while (status.kept < 5)
-		ASSERT_EQ(0, session_status(&module, fd, PMUDBG_CMD_RECORD_GET, &status));
+		ASSERT_EQ(0, session_status(&nlsk, fd, PMUDBG_CMD_RECORD_GET, &status));
 	for (int i = 0; i < 2; i++)
-		ASSERT_EQ(0, session_status(&module, fd, PMUDBG_CMD_RECORD_STOP, &status));
+		ASSERT_EQ(0, session_status(&nlsk, fd, PMUDBG_CMD_RECORD_STOP, &status));
 
 	EXPECT_EQ(-1, read(fd, buffer, sizeof(struct pmudbg_sample)));
 	EXPECT_EQ(-1, syscall(SYS_read, fd, NULL, sizeof(buffer)));

@@ -6,23 +6,23 @@
 #define USER	0x401000ULL
 #define KERNEL	0xffffffff81000000
 
-static char text[PMUDBG_FILTER_TEXT_MAX];
+static char text[PMUDBG_BR_WORDS_MAX];
 
 static u64 filter(const char *words)
 {
 	u64 mask = 0;
 	size_t length;
 
-	if (pmudbg_filter_parse(words, &mask, &length))
+	if (pmudbg_br_filter_parse(words, &mask, &length))
 		abort();
-	return pmudbg_filter_complete(mask);
+	return pmudbg_br_filter_complete(mask);
 }
 
 static bool keeps(const char *words, u64 from, u64 to, u32 flags)
 {
 	struct pmudbg_branch branch = { from, to, .flags = flags, .type = PMUDBG_BR_RET };
 
-	return pmudbg_filter_match(filter(words), &branch);
+	return pmudbg_br_filter_match(filter(words), &branch);
 }
 
 TEST(words_are_perfs_bits)
@@ -33,7 +33,8 @@ TEST(words_are_perfs_bits)
 	EXPECT_EQ(0xb, filter(""));
 	EXPECT_EQ(0x80009, filter("any,counter,u"));
 	EXPECT_EQ(0x10109, filter("in_tx,save_type,u"));
-	EXPECT_STREQ("any_ret,call_stack,u", pmudbg_filter_format(filter("u,stack,any_ret"), text));
+	EXPECT_STREQ("any_ret,call_stack,u",
+		     pmudbg_br_filter_format(filter("u,stack,any_ret"), text));
 }
 
 TEST(an_unknown_word_is_pointed_at)
@@ -42,17 +43,17 @@ TEST(an_unknown_word_is_pointed_at)
 	u64 mask = 0;
 	size_t length;
 
-	EXPECT_EQ(words + 2, pmudbg_filter_parse(words, &mask, &length));
+	EXPECT_EQ(words + 2, pmudbg_br_filter_parse(words, &mask, &length));
 	EXPECT_EQ(8, length);
-	EXPECT_NE(NULL, pmudbg_filter_parse("an", &mask, &length));
-	EXPECT_NE(NULL, pmudbg_filter_check(BIT_ULL(40)));
-	EXPECT_NE(NULL, pmudbg_filter_check(filter("call_stack,cond")));
+	EXPECT_NE(NULL, pmudbg_br_filter_parse("an", &mask, &length));
+	EXPECT_NE(NULL, pmudbg_br_filter_check(BIT_ULL(40)));
+	EXPECT_NE(NULL, pmudbg_br_filter_check(filter("call_stack,cond")));
 }
 
 TEST(everything_fits_the_buffer_and_reads_back)
 {
-	EXPECT_EQ(0xfffff, filter(pmudbg_filter_format(~0ULL, text)));
-	EXPECT_LT(strlen(pmudbg_filter_format_types(~0U, text)), sizeof(text));
+	EXPECT_EQ(0xfffff, filter(pmudbg_br_filter_format(~0ULL, text)));
+	EXPECT_LT(strlen(pmudbg_br_filter_format_types(~0U, text)), sizeof(text));
 }
 
 TEST(types_of_each_word)
@@ -67,10 +68,10 @@ TEST(types_of_each_word)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		pmudbg_filter_format_types(pmudbg_filter_types(filter(cases[i][0])), text);
+		pmudbg_br_filter_format_types(pmudbg_br_filter_types(filter(cases[i][0])), text);
 		EXPECT_STREQ(cases[i][1], text);
 	}
-	EXPECT_EQ(BIT(__PMUDBG_BR_MAX) - 1, pmudbg_filter_types(filter("any")));
+	EXPECT_EQ(BIT(__PMUDBG_BR_MAX) - 1, pmudbg_br_filter_types(filter("any")));
 }
 
 TEST(rings_and_transactions)
@@ -99,42 +100,43 @@ TEST(filtering_keeps_the_order)
 		{ .from = 4, .to = USER, .type = PMUDBG_BR_COND },
 	};
 
-	ASSERT_EQ(2, pmudbg_filter_apply(filter("cond"), stack, ARRAY_SIZE(stack)));
+	ASSERT_EQ(2, pmudbg_br_filter_apply(filter("cond"), stack, ARRAY_SIZE(stack)));
 	EXPECT_EQ(2, stack[0].from);
 	EXPECT_EQ(4, stack[1].from);
 }
 
 TEST(what_is_left_to_software)
 {
-	struct pmudbg_filter_plan plan;
+	struct pmudbg_br_filter_plan plan;
 
-	ASSERT_EQ(NULL, pmudbg_filter_plan(PMUDBG_LBR_MAP_NHM, filter("ind_call,u"), &plan));
-	EXPECT_STREQ("ind_jmp", pmudbg_filter_format_types(plan.dropped, text));
-	ASSERT_EQ(NULL, pmudbg_filter_plan(PMUDBG_LBR_MAP_NHM, filter("call"), &plan));
-	EXPECT_STREQ("call,zero_call", pmudbg_filter_format_types(plan.missed, text));
-	ASSERT_EQ(NULL, pmudbg_filter_plan(PMUDBG_LBR_MAP_HSW, filter("ind_jmp,u,in_tx"), &plan));
+	ASSERT_EQ(NULL, pmudbg_br_filter_plan(PMUDBG_LBR_MAP_NHM, filter("ind_call,u"), &plan));
+	EXPECT_STREQ("ind_jmp", pmudbg_br_filter_format_types(plan.dropped, text));
+	ASSERT_EQ(NULL, pmudbg_br_filter_plan(PMUDBG_LBR_MAP_NHM, filter("call"), &plan));
+	EXPECT_STREQ("call,zero_call", pmudbg_br_filter_format_types(plan.missed, text));
+	ASSERT_EQ(NULL,
+		  pmudbg_br_filter_plan(PMUDBG_LBR_MAP_HSW, filter("ind_jmp,u,in_tx"), &plan));
 	EXPECT_EQ(0, plan.dropped | plan.missed);
-	EXPECT_STREQ("in_tx", pmudbg_filter_format(plan.software_words, text));
-	ASSERT_EQ(NULL, pmudbg_filter_plan(PMUDBG_LBR_MAP_NONE, filter("cond,k"), &plan));
-	EXPECT_STREQ("k", pmudbg_filter_format(plan.software_words, text));
+	EXPECT_STREQ("in_tx", pmudbg_br_filter_format(plan.software_words, text));
+	ASSERT_EQ(NULL, pmudbg_br_filter_plan(PMUDBG_LBR_MAP_NONE, filter("cond,k"), &plan));
+	EXPECT_STREQ("k", pmudbg_br_filter_format(plan.software_words, text));
 	EXPECT_TRUE(plan.dropped & BIT(PMUDBG_BR_RET));
 }
 
 TEST(thunks_and_aborts_need_every_branch)
 {
 	EXPECT_EQ(filter("any,u"),
-		  pmudbg_filter_for_perf(PMUDBG_LBR_MAP_HSW, filter("ind_jmp,u"), true));
+		  pmudbg_br_filter_for_perf(PMUDBG_LBR_MAP_HSW, filter("ind_jmp,u"), true));
 	EXPECT_EQ(filter("any"),
-		  pmudbg_filter_for_perf(PMUDBG_LBR_MAP_HSW, filter("abort_tx"), false));
+		  pmudbg_br_filter_for_perf(PMUDBG_LBR_MAP_HSW, filter("abort_tx"), false));
 	EXPECT_EQ(filter("cond"),
-		  pmudbg_filter_for_perf(PMUDBG_LBR_MAP_AMD, filter("cond,no_tx"), false));
+		  pmudbg_br_filter_for_perf(PMUDBG_LBR_MAP_AMD, filter("cond,no_tx"), false));
 }
 
 /* amd_brs_setup_filter() refuses every other word. */
 TEST(brs_is_asked_for_any)
 {
 	EXPECT_EQ(filter("any,u"),
-		  pmudbg_filter_for_perf(PMUDBG_LBR_MAP_NONE, filter("ind_jmp,u"), false));
+		  pmudbg_br_filter_for_perf(PMUDBG_LBR_MAP_NONE, filter("ind_jmp,u"), false));
 }
 
 TEST(registers_turn_back_into_words)
@@ -162,9 +164,9 @@ TEST(registers_turn_back_into_words)
 		u64 mask;
 
 		EXPECT_EQ(cases[i].exact,
-			  pmudbg_filter_from_register(cases[i].map, cases[i].value, &mask))
+			  pmudbg_br_filter_from_register(cases[i].map, cases[i].value, &mask))
 			TH_LOG("%#llx", cases[i].value);
-		EXPECT_STREQ(cases[i].words, pmudbg_filter_format(mask, text));
+		EXPECT_STREQ(cases[i].words, pmudbg_br_filter_format(mask, text));
 	}
 }
 

@@ -120,7 +120,7 @@ TEST(the_ranking_survives_the_growth_of_its_table)
 
 TEST(a_session_with_no_branches_says_so)
 {
-	struct record_options options = { .branch_filter = PMUDBG_FILTER_ALL };
+	struct record_options options = { .branch_filter = PMUDBG_BR_FILTER_ALL };
 	struct session_status status = { .kept = 3, .counts_branches = true, .branches = 1 };
 	struct shell_result said;
 

@@ -40,7 +40,7 @@ struct catching {
 	bool json;
 	const char *path;
 
-	struct module module;
+	struct nl_socket nlsk;
 	struct workload workload;
 	struct outfile saved;
 	int session, timer;
@@ -169,11 +169,11 @@ static int take_incidents(struct catching *c, int session, u64 *lost)
 		bool wanted;
 		int err;
 
-		err = incident_get(&c->module, session, reply.id + 1, &reply);
+		err = incident_get(&c->nlsk, session, reply.id + 1, &reply);
 		forget_unsettled_counts(&reply.snap);
 		wanted = !err && reply.id && is_wanted(c, reply.snap.cpus->incident);
 		if (err)
-			notice("%s", c->module.problem);
+			notice("%s", c->nlsk.problem);
 		else if (wanted)
 			err = print_incident(c, &reply.snap);
 		snapshot_free(&reply.snap);
@@ -183,8 +183,8 @@ static int take_incidents(struct catching *c, int session, u64 *lost)
 		*lost = reply.lost;
 		if (!reply.id)
 			break;
-		if (wanted && incident_delete(&c->module, session, reply.id))
-			return fail("%s", c->module.problem);
+		if (wanted && incident_delete(&c->nlsk, session, reply.id))
+			return fail("%s", c->nlsk.problem);
 	}
 	return 0;
 }
@@ -196,10 +196,10 @@ static int take_kept(struct catching *c)
 	u64 lost = 0;
 	int err;
 
-	err = incident_get(&c->module, PARAMETER_INCIDENTS, -1ULL, &reply);
+	err = incident_get(&c->nlsk, PARAMETER_INCIDENTS, -1ULL, &reply);
 	snapshot_free(&reply.snap);
 	if (err == -EACCES && c->seconds != 0) {
-		notice("%s", c->module.problem);
+		notice("%s", c->nlsk.problem);
 		return 0;
 	}
 	if (take_incidents(c, PARAMETER_INCIDENTS, &lost))
@@ -251,7 +251,7 @@ static int follow(struct catching *c)
 	if (has_enough(c))
 		return 0;
 
-	if (session_status(&c->module, c->session, PMUDBG_CMD_RECORD_STOP, &status) ||
+	if (session_status(&c->nlsk, c->session, PMUDBG_CMD_RECORD_STOP, &status) ||
 	    take_incidents(c, c->session, &lost))
 		return -1;
 	if (status.lost)
@@ -279,7 +279,7 @@ static int run_session(struct catching *c)
 {
 	int err = -1;
 
-	c->session = catch_start(&c->module, &c->cpus, c->triggers);
+	c->session = catch_start(&c->nlsk, &c->cpus, c->triggers);
 	if (c->session < 0)
 		return -1;
 	if ((c->seconds > 0 && start_timer(c)) || take_kept(c))
@@ -305,8 +305,8 @@ static int catch_faults(struct catching *c)
 	int err;
 
 	signals_catch();
-	if (module_open(&c->module))
-		return fail("%s", c->module.problem);
+	if (nlsock_open(&c->nlsk))
+		return fail("%s", c->nlsk.problem);
 	if (c->path && outfile_open(&c->saved, c->path))
 		return -1;
 
@@ -330,7 +330,7 @@ static int run_catch(struct cli *cli)
 	err = workload_prepare(&c.workload, cli->argc ? cli->argv : NULL, NULL, 0);
 	if (!err)
 		err = catch_faults(&c);
-	module_close(&c.module);
+	nlsock_close(&c.nlsk);
 	workload_end(&c.workload);
 
 	if (err)

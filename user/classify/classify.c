@@ -58,9 +58,9 @@ static int check_options(struct classify_options *options, const char *mode)
 		return fail("--mode takes 32 or 64, not '%s'", mode);
 
 	options->is_32bit = mode && !strcmp(mode, "32");
-	if (options->summary && !pmudbg_filter_types(options->filter))
+	if (options->summary && !pmudbg_br_filter_types(options->filter))
 		options->filter |= PERF_SAMPLE_BRANCH_IND_CALL | PERF_SAMPLE_BRANCH_IND_JUMP;
-	options->filter = pmudbg_filter_complete(options->filter);
+	options->filter = pmudbg_br_filter_complete(options->filter);
 	return 0;
 }
 

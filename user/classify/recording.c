@@ -168,7 +168,7 @@ static int read_samples(struct perf_reader *reader, struct pipeline *p, const ch
 static int copy_perf_data(const struct classify_options *options, struct perf_reader *reader,
 			  struct pipeline *p, const char *name)
 {
-	bool whole = options->filter == PMUDBG_FILTER_ALL && !options->thunks;
+	bool whole = options->filter == PMUDBG_BR_FILTER_ALL && !options->thunks;
 	FILE *report = p->out;
 	struct outfile out;
 	int status, err;

@@ -20,7 +20,7 @@
 #define SECOND_LOOK_US	25000
 
 struct machine {
-	struct module module;
+	struct nl_socket nlsk;
 	struct snapshot first, second;
 	struct sysfs_pmus pmus;
 	struct settings *settings;
@@ -38,7 +38,7 @@ static void add_stack_faults(struct cpu_snapshot *cpu, const struct cpu_snapshot
 static int read_stacks(struct machine *m)
 {
 	struct lbr_stacks all = {};
-	int err = query_lbr(&m->module, NULL, PMUDBG_FILTER_ALL, &all);
+	int err = query_lbr(&m->nlsk, NULL, PMUDBG_BR_FILTER_ALL, &all);
 
 	for (size_t i = 0; i < min(all.count, m->first.nr_cpus); i++)
 		if (all.stacks[i].cpu.cpu == m->first.cpus[i].cpu)
@@ -51,25 +51,25 @@ static int look_twice(struct machine *m)
 {
 	int err;
 
-	err = module_open(&m->module);
+	err = nlsock_open(&m->nlsk);
 	if (err)
 		return err;
-	err = query_snapshot(&m->module, NULL, &m->first);
+	err = query_snapshot(&m->nlsk, NULL, &m->first);
 	if (err)
 		return err;
 	usleep(SECOND_LOOK_US);
-	err = query_snapshot(&m->module, NULL, &m->second);
+	err = query_snapshot(&m->nlsk, NULL, &m->second);
 	if (err)
 		return err;
 	err = read_stacks(m);
 	if (err)
 		return err;
-	err = settle_counts(&m->module, &m->first);
+	err = settle_counts(&m->nlsk, &m->first);
 	if (err)
 		return err;
 
 	/* If this fails, as with an older module, the summary says that it was not done. */
-	find_starved(&m->module, NULL, &m->first);
+	find_starved(&m->nlsk, NULL, &m->first);
 	return 0;
 }
 
@@ -178,7 +178,7 @@ int examine_machine(struct findings *findings, bool active)
 
 	/* The registers come first, before anything that may disturb them. */
 	if (look_twice(&m))
-		m.system.module_problem = m.module.problem;
+		m.system.module_problem = m.nlsk.problem;
 	ask_kernel(&m, active);
 	cpulist_read(&online, CPULIST_ONLINE);
 
@@ -190,11 +190,11 @@ int examine_machine(struct findings *findings, bool active)
 		read_cpuinfo(&m.system, &stand_in.pmu);
 		rules_apply(findings, SCOPE_CPU, &look, NULL, &online);
 	} else {
-		err = fail("%s", m.module.problem);
+		err = fail("%s", m.nlsk.problem);
 	}
 	rules_apply(findings, SCOPE_SYSTEM, &look, NULL, &online);
 	if (!m.system.module_problem)
-		examine_waiting_incidents(findings, &m.module);
+		examine_waiting_incidents(findings, &m.nlsk);
 	if (active)
 		examine_actively(findings, &m);
 	examine_own_log(findings, m.settings);
@@ -203,6 +203,6 @@ int examine_machine(struct findings *findings, bool active)
 	sysfs_pmus_free(&m.pmus);
 	snapshot_free(&m.first);
 	snapshot_free(&m.second);
-	module_close(&m.module);
+	nlsock_close(&m.nlsk);
 	return err;
 }

@@ -142,14 +142,14 @@ static void explain_unknown_nmi(struct finding *f, const struct look *look)
 const struct check caught_unknown_nmi = { .find = find_unknown_nmi,
 					  .explain = explain_unknown_nmi };
 
-void examine_waiting_incidents(struct findings *findings, struct module *module)
+void examine_waiting_incidents(struct findings *findings, struct nl_socket *nlsk)
 {
 	struct finding finding = { .id = "incidents-waiting", .severity = SEVERITY_WARNING };
 	struct incident_reply reply = {};
 	unsigned int count = 0;
 	int err;
 
-	while (!(err = incident_get(module, PARAMETER_INCIDENTS, reply.id + 1, &reply)) && reply.id &&
+	while (!(err = incident_get(nlsk, PARAMETER_INCIDENTS, reply.id + 1, &reply)) && reply.id &&
 	       count < PMUDBG_MAX_INCIDENTS) {
 		const struct incident *incident = reply.snap.cpus->incident;
 
@@ -163,7 +163,7 @@ void examine_waiting_incidents(struct findings *findings, struct module *module)
 
 	/* An older module keeps none. */
 	if (err && err != -EOPNOTSUPP)
-		summarize(findings, "Kept incidents were not looked at: %s.", module->problem);
+		summarize(findings, "Kept incidents were not looked at: %s.", nlsk->problem);
 	if (!count)
 		return;
 

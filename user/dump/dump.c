@@ -95,23 +95,23 @@ static bool any_is_held(const struct snapshot *snap)
 	return false;
 }
 
-static int take_dump(struct module *module, const struct request *request, struct snapshot *snap)
+static int take_dump(struct nl_socket *nlsk, const struct request *request, struct snapshot *snap)
 {
 	int err;
 
-	err = module_open(module);
+	err = nlsock_open(nlsk);
 	if (err)
 		return err;
-	err = query_snapshot(module, &request->cpus, snap);
+	err = query_snapshot(nlsk, &request->cpus, snap);
 	if (err || request->format == FORMAT_SYSRQ)
 		return err;
-	err = settle_counts(module, snap);
+	err = settle_counts(nlsk, snap);
 	if (err)
 		return err;
 
 	/* Nothing waits for an idle PMU. If this fails, the dump says nothing of events. */
 	if (request->format == FORMAT_JSON || (request->format == FORMAT_TEXT && any_is_held(snap)))
-		find_starved(module, &request->cpus, snap);
+		find_starved(nlsk, &request->cpus, snap);
 	return 0;
 }
 
@@ -148,15 +148,15 @@ static void print_dump(const struct request *request, struct snapshot *snap)
 static int dump_once(const struct request *request)
 {
 	struct snapshot snap = {};
-	struct module module;
-	int err = take_dump(&module, request, &snap);
+	struct nl_socket nlsk;
+	int err = take_dump(&nlsk, request, &snap);
 
 	if (err)
-		notice("%s", module.problem);
+		notice("%s", nlsk.problem);
 	else
 		print_dump(request, &snap);
 	snapshot_free(&snap);
-	module_close(&module);
+	nlsock_close(&nlsk);
 	return err;
 }
 

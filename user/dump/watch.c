@@ -59,15 +59,15 @@ int watch_changes(const struct cpulist *cpus, unsigned int interval_ms, enum dum
 	const unsigned int ms = interval_ms ?: WATCH_DEFAULT_MS;
 	struct snapshot before = {}, after;
 	struct live_map map = {};
-	struct module module;
+	struct nl_socket nlsk;
 	bool last = false;
 	int err;
 
 	watch_begin();
-	err = module_open(&module);
+	err = nlsock_open(&nlsk);
 	if (err)
 		goto out;
-	err = query_snapshot(&module, cpus, &before);
+	err = query_snapshot(&nlsk, cpus, &before);
 	if (err)
 		goto out;
 
@@ -79,7 +79,7 @@ int watch_changes(const struct cpulist *cpus, unsigned int interval_ms, enum dum
 	/* After the signal comes one more look, for what changed just before it. */
 	while (!err && !last && !fflush(stdout)) {
 		last = watch_pause(ms);
-		err = query_snapshot(&module, cpus, &after);
+		err = query_snapshot(&nlsk, cpus, &after);
 		if (!err && format == FORMAT_MAP)
 			show_map(&map, &after);
 		else if (!err)
@@ -89,10 +89,10 @@ int watch_changes(const struct cpulist *cpus, unsigned int interval_ms, enum dum
 	}
 out:
 	if (err)
-		notice("%s", module.problem);
+		notice("%s", nlsk.problem);
 	free(map.shown);
 	map_legend_free(&map.legend);
 	snapshot_free(&before);
-	module_close(&module);
+	nlsock_close(&nlsk);
 	return err ? -1 : 0;
 }

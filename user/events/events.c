@@ -271,8 +271,8 @@ out:
 static int run_events(struct cli *cli)
 {
 	struct request request = {};
-	struct module module;
-	struct event_source source = { .module = &module };
+	struct nl_socket nlsk;
+	struct event_source source = { .nlsk = &nlsk };
 	int err;
 
 	if (parse_options(cli, &request))
@@ -281,16 +281,16 @@ static int run_events(struct cli *cli)
 	if (request.watch)
 		watch_begin();
 
-	err = module_open(&module);
+	err = nlsock_open(&nlsk);
 	if (!err)
 		err = event_source_open(&source);
 	if (!err)
 		err = list_events(&request, &source);
 	if (err)
-		notice("%s", module.problem);
+		notice("%s", nlsk.problem);
 
 	event_source_close(&source);
-	module_close(&module);
+	nlsock_close(&nlsk);
 	return err ? STATUS_FAILED : STATUS_OK;
 }
 

@@ -10,31 +10,31 @@ struct explanation {
 	const struct pmudbg_pmu_info *pmu;
 	const char *refusal;
 	struct pmudbg_reg reg;		/* its address is 0 if there is no filter register */
-	char recorded[PMUDBG_FILTER_TEXT_MAX];
-	char dropped[PMUDBG_FILTER_TEXT_MAX];
-	char missed[PMUDBG_FILTER_TEXT_MAX];
-	char applied[PMUDBG_FILTER_TEXT_MAX];
+	char recorded[PMUDBG_BR_WORDS_MAX];
+	char dropped[PMUDBG_BR_WORDS_MAX];
+	char missed[PMUDBG_BR_WORDS_MAX];
+	char applied[PMUDBG_BR_WORDS_MAX];
 };
 
 static void work_out(struct explanation *e, const struct pmudbg_pmu_info *pmu, u64 filter)
 {
-	struct pmudbg_filter_plan plan;
+	struct pmudbg_br_filter_plan plan;
 
 	*e = (struct explanation){ .pmu = pmu };
 	if (pmu->lbr_kind == PMUDBG_LBR_NONE)
 		e->refusal = "there is no LBR to record branches";
-	else if (pmu->lbr_kind == PMUDBG_LBR_AMD_BRS && (filter & ~PMUDBG_FILTER_ALL))
+	else if (pmu->lbr_kind == PMUDBG_LBR_AMD_BRS && (filter & ~PMUDBG_BR_FILTER_ALL))
 		e->refusal = "BRS has no filter, and perf takes only -j any with it";
 	else
-		e->refusal = pmudbg_filter_plan(pmu->lbr_map, filter, &plan);
+		e->refusal = pmudbg_br_filter_plan(pmu->lbr_map, filter, &plan);
 	if (e->refusal)
 		return;
 
 	e->reg = (struct pmudbg_reg){ .msr = pmudbg_lbr_filter_msr(pmu), .value = plan.value };
-	pmudbg_filter_format_types(plan.recorded, e->recorded);
-	pmudbg_filter_format_types(plan.dropped, e->dropped);
-	pmudbg_filter_format_types(plan.missed, e->missed);
-	pmudbg_filter_format(plan.software_words, e->applied);
+	pmudbg_br_filter_format_types(plan.recorded, e->recorded);
+	pmudbg_br_filter_format_types(plan.dropped, e->dropped);
+	pmudbg_br_filter_format_types(plan.missed, e->missed);
+	pmudbg_br_filter_format(plan.software_words, e->applied);
 }
 
 static void print_explanation(const struct explanation *e, const struct cpulist *cpus, const char *words)
@@ -133,9 +133,9 @@ static void explain_json(const struct lbr_stacks *all, u64 filter, const char *w
 
 void explain_filter(const struct lbr_stacks *all, u64 filter, bool json)
 {
-	char words[PMUDBG_FILTER_TEXT_MAX];
+	char words[PMUDBG_BR_WORDS_MAX];
 
-	pmudbg_filter_format(filter, words);
+	pmudbg_br_filter_format(filter, words);
 	if (json)
 		explain_json(all, filter, words);
 	else

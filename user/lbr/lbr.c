@@ -44,7 +44,7 @@ static int parse_options(struct cli *cli, struct request *request)
 		case CLI_END:
 			if (request->explain && request->summary)
 				return fail("give --explain or --summary, not both");
-			request->filter = pmudbg_filter_complete(request->filter);
+			request->filter = pmudbg_br_filter_complete(request->filter);
 			return cpulist_require_online(&request->cpus);
 		default:
 			return -1;
@@ -56,17 +56,17 @@ static int run_lbr(struct cli *cli)
 {
 	struct request request = {};
 	struct lbr_stacks all = {};
-	struct module module;
+	struct nl_socket nlsk;
 	int err;
 
 	if (parse_options(cli, &request))
 		return STATUS_FAILED;
 
-	err = module_open(&module);
+	err = nlsock_open(&nlsk);
 	if (!err)
-		err = query_lbr(&module, &request.cpus, request.filter, &all);
+		err = query_lbr(&nlsk, &request.cpus, request.filter, &all);
 	if (err)
-		notice("%s", module.problem);
+		notice("%s", nlsk.problem);
 	else if (request.explain)
 		explain_filter(&all, request.filter, cli->json);
 	else if (request.summary)
@@ -75,7 +75,7 @@ static int run_lbr(struct cli *cli)
 		print_stacks(&all, request.filter, cli->json);
 
 	lbr_stacks_free(&all);
-	module_close(&module);
+	nlsock_close(&nlsk);
 	return err ? STATUS_FAILED : STATUS_OK;
 }
 
@@ -83,6 +83,6 @@ const struct command lbr_command = {
 	.name = "lbr",
 	.summary = "Show each CPU's last branch records as they stand",
 	.options = options,
-	.notes = "FILTER takes perf's words, between commas:\n  " PMUDBG_FILTER_WORDS "\n",
+	.notes = "FILTER takes perf's words, between commas:\n  " PMUDBG_BR_FILTER_WORDS "\n",
 	.run = run_lbr,
 };

@@ -129,7 +129,7 @@ static void show_stack(struct pipeline *p, struct json *json, const struct lbr_s
 		branch_print(&sample.branches[i], &sample.ends[i], stdout);
 	}
 	if (!sample.count && stack->state >= PMUDBG_LBR_STATE_OFF && !records_reader(stack))
-		puts(p->filter == PMUDBG_FILTER_ALL ? "  no entries" : "  no entry passes the filter");
+		puts(p->filter == PMUDBG_BR_FILTER_ALL ? "  no entries" : "  no entry passes the filter");
 }
 
 static bool has_nothing_to_show(const struct lbr_stack *stack)
@@ -149,12 +149,12 @@ static bool fold_together(const struct lbr_stack *a, const struct lbr_stack *b)
 void print_stacks(const struct lbr_stacks *all, u64 filter, bool as_json)
 {
 	struct pipeline *p = pipeline_new(&output_summary, stdout, filter, true);
-	char words[PMUDBG_FILTER_TEXT_MAX];
+	char words[PMUDBG_BR_WORDS_MAX];
 	struct json json;
 
 	if (as_json) {
 		json_begin(&json, stdout, JSON_PRETTY);
-		json_add_text(&json, "filter", pmudbg_filter_format(filter, words));
+		json_add_text(&json, "filter", pmudbg_br_filter_format(filter, words));
 		json_open_array(&json, "cpus");
 	}
 	for (size_t next = 0; next < all->count;) {

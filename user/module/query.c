@@ -193,9 +193,9 @@ int parse_lbr_reply(const struct nlmsghdr *reply, void *data)
 	return err ?: attrs_each(reply, PMUDBG_A_BRANCH, parse_branch, stack);
 }
 
-static struct nlmsghdr *dump_request(struct module *module, u8 command, const struct cpulist *cpus)
+static struct nlmsghdr *dump_request(struct nl_socket *nlsk, u8 command, const struct cpulist *cpus)
 {
-	struct nlmsghdr *request = module_request(module, command, NLM_F_DUMP);
+	struct nlmsghdr *request = nlsock_request(nlsk, command, NLM_F_DUMP);
 
 	if (cpus && cpulist_count(cpus))
 		mnl_attr_put(request, PMUDBG_A_CPU_MASK, sizeof(cpus->bits), cpus->bits);
@@ -212,29 +212,29 @@ void snapshot_begin(struct snapshot *snap, time_t taken)
 	*snap = (struct snapshot){ .kernel = xstrdup(system.release), .time = xstrdup(stamp) };
 }
 
-int query_snapshot(struct module *module, const struct cpulist *cpus, struct snapshot *snap)
+int query_snapshot(struct nl_socket *nlsk, const struct cpulist *cpus, struct snapshot *snap)
 {
 	snapshot_begin(snap, time(NULL));
-	dump_request(module, PMUDBG_CMD_CPU_GET, cpus);
-	return module_talk(module, parse_cpu_reply, snap);
+	dump_request(nlsk, PMUDBG_CMD_CPU_GET, cpus);
+	return nlsock_talk(nlsk, parse_cpu_reply, snap);
 }
 
 int snapshot_machine(const struct cpulist *cpus, struct snapshot *snap)
 {
-	struct module module;
-	int err = module_open(&module) ?: query_snapshot(&module, cpus, snap);
+	struct nl_socket nlsk;
+	int err = nlsock_open(&nlsk) ?: query_snapshot(&nlsk, cpus, snap);
 
 	if (err)
-		notice("%s", module.problem);
-	module_close(&module);
+		notice("%s", nlsk.problem);
+	nlsock_close(&nlsk);
 	return err;
 }
 
-int query_lbr(struct module *module, const struct cpulist *cpus, u64 filter, struct lbr_stacks *all)
+int query_lbr(struct nl_socket *nlsk, const struct cpulist *cpus, u64 filter, struct lbr_stacks *all)
 {
 	*all = (struct lbr_stacks){};
-	mnl_attr_put_u64(dump_request(module, PMUDBG_CMD_LBR_GET, cpus), PMUDBG_A_BRANCH_FILTER, filter);
-	return module_talk(module, parse_lbr_reply, all);
+	mnl_attr_put_u64(dump_request(nlsk, PMUDBG_CMD_LBR_GET, cpus), PMUDBG_A_BRANCH_FILTER, filter);
+	return nlsock_talk(nlsk, parse_lbr_reply, all);
 }
 
 void lbr_stacks_free(struct lbr_stacks *all)

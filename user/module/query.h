@@ -23,8 +23,8 @@ struct lbr_stacks {
  * These fail as module_talk() does; free the result either way. A NULL or empty
  * @cpus is every online CPU.
  */
-int query_snapshot(struct module *module, const struct cpulist *cpus, struct snapshot *snap);
-int query_lbr(struct module *module, const struct cpulist *cpus, u64 filter, struct lbr_stacks *all);
+int query_snapshot(struct nl_socket *nlsk, const struct cpulist *cpus, struct snapshot *snap);
+int query_lbr(struct nl_socket *nlsk, const struct cpulist *cpus, u64 filter, struct lbr_stacks *all);
 void lbr_stacks_free(struct lbr_stacks *all);
 
 /* One snapshot into a zeroed @snap, over a socket of its own. Reports its own failure. */

@@ -88,10 +88,10 @@ int session_parse_status(const struct nlmsghdr *reply, void *data)
 	return 0;
 }
 
-int session_status(struct module *module, int fd, u8 command, struct session_status *status)
+int session_status(struct nl_socket *nlsk, int fd, u8 command, struct session_status *status)
 {
-	mnl_attr_put_u32(module_request(module, command, 0), PMUDBG_A_SESSION_FD, fd);
-	return module_talk(module, session_parse_status, status) ? fail("%s", module->problem) : 0;
+	mnl_attr_put_u32(nlsock_request(nlsk, command, 0), PMUDBG_A_SESSION_FD, fd);
+	return nlsock_talk(nlsk, session_parse_status, status) ? fail("%s", nlsk->problem) : 0;
 }
 
 static int take_cgroup_id(const struct nlmsghdr *reply, void *id)
@@ -102,9 +102,9 @@ static int take_cgroup_id(const struct nlmsghdr *reply, void *id)
 	return attr ? 0 : -EBADMSG;
 }
 
-int session_cgroup_id(struct module *module, const char *path, u64 *id)
+int session_cgroup_id(struct nl_socket *nlsk, const char *path, u64 *id)
 {
-	mnl_attr_put_strz(module_request(module, PMUDBG_CMD_CGROUP_GET, 0), PMUDBG_A_CGROUP_PATH,
+	mnl_attr_put_strz(nlsock_request(nlsk, PMUDBG_CMD_CGROUP_GET, 0), PMUDBG_A_CGROUP_PATH,
 			  path);
-	return module_talk(module, take_cgroup_id, id);
+	return nlsock_talk(nlsk, take_cgroup_id, id);
 }

@@ -21,13 +21,13 @@ struct session_status {
 };
 
 /* @command is PMUDBG_CMD_RECORD_GET or PMUDBG_CMD_RECORD_STOP. Reports its own failure. */
-int session_status(struct module *module, int fd, u8 command, struct session_status *status);
+int session_status(struct nl_socket *nlsk, int fd, u8 command, struct session_status *status);
 
 /* For module_talk(): each fills in an int, or a struct session_status. 0 or -EBADMSG. */
 int session_take_fd(const struct nlmsghdr *reply, void *fd);
 int session_parse_status(const struct nlmsghdr *reply, void *status);
 
-/* Returns 0, or a negative errno with @module->problem set. */
-int session_cgroup_id(struct module *module, const char *path, u64 *id);
+/* Returns 0, or a negative errno with @nlsk->problem set. */
+int session_cgroup_id(struct nl_socket *nlsk, const char *path, u64 *id);
 
 #endif /* PMUDBG_MODULE_SESSION_H */

@@ -89,7 +89,7 @@ static void forget_touched(struct snapshot *snap, const struct snapshot *later)
 	}
 }
 
-int settle_counts(struct module *module, struct snapshot *snap)
+int settle_counts(struct nl_socket *nlsk, struct snapshot *snap)
 {
 	struct cpulist cpus = {};
 	struct snapshot later;
@@ -108,7 +108,7 @@ int settle_counts(struct module *module, struct snapshot *snap)
 		return 0;
 
 	visit_all(&cpus);
-	err = query_snapshot(module, &cpus, &later);
+	err = query_snapshot(nlsk, &cpus, &later);
 	forget_touched(snap, &later);
 	snapshot_free(&later);
 	return err;

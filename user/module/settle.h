@@ -10,7 +10,7 @@
  * Looks again at each such counter of @snap, and forgets what perf left in it if
  * perf has touched it since. It fails as module_talk() does.
  */
-int settle_counts(struct module *module, struct snapshot *snap);
+int settle_counts(struct nl_socket *nlsk, struct snapshot *snap);
 /* The same with no second look: every such count is forgotten. */
 void forget_unsettled_counts(struct snapshot *snap);
 

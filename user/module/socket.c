@@ -5,26 +5,26 @@
 #include "module/socket.h"
 #include "system/lockdown.h"
 
-static int set_problem(struct module *module, int err, char *text)
+static int set_problem(struct nl_socket *nlsk, int err, char *text)
 {
-	free(module->problem);
-	module->problem = text;
+	free(nlsk->problem);
+	nlsk->problem = text;
 	return err;
 }
 
-int module_fail(struct module *module, int err, const char *problem)
+int nlsock_fail(struct nl_socket *nlsk, int err, const char *problem)
 {
-	return set_problem(module, err, xstrdup(problem));
+	return set_problem(nlsk, err, xstrdup(problem));
 }
 
-static int socket_failed(struct module *module)
+static int socket_failed(struct nl_socket *nlsk)
 {
 	int err = errno;
 
-	return set_problem(module, -err, xasprintf("cannot use netlink: %s", strerror(err)));
+	return set_problem(nlsk, -err, xasprintf("cannot use netlink: %s", strerror(err)));
 }
 
-struct extack module_extack(const struct nlmsghdr *message)
+struct extack nlmsg_extack(const struct nlmsghdr *message)
 {
 	size_t offset = message->nlmsg_type == NLMSG_DONE ? sizeof(int) : sizeof(struct nlmsgerr);
 	struct extack extack = {};
@@ -63,74 +63,74 @@ static char *explain_refusal(int err, const struct extack *extack)
 }
 
 /* The error and done messages both start with an errno, and both end a request. */
-static int finish(struct module *module, const struct nlmsghdr *message)
+static int finish(struct nl_socket *nlsk, const struct nlmsghdr *message)
 {
-	struct extack extack = module_extack(message);
+	struct extack extack = nlmsg_extack(message);
 	int err = -EBADMSG;
 
 	if (mnl_nlmsg_get_payload_len(message) >= sizeof(err))
 		memcpy(&err, mnl_nlmsg_get_payload(message), sizeof(err));
-	module->refusal = extack.refusal;
+	nlsk->refusal = extack.refusal;
 	if (!err)
 		return 0;
-	return set_problem(module, err, explain_refusal(err, &extack));
+	return set_problem(nlsk, err, explain_refusal(err, &extack));
 }
 
-struct nlmsghdr *module_request(struct module *module, u8 command, u16 flags)
+struct nlmsghdr *nlsock_request(struct nl_socket *nlsk, u8 command, u16 flags)
 {
-	struct nlmsghdr *request = mnl_nlmsg_put_header(module->buffer);
+	struct nlmsghdr *request = mnl_nlmsg_put_header(nlsk->buffer);
 	struct genlmsghdr *header = mnl_nlmsg_put_extra_header(request, sizeof(*header));
 
-	request->nlmsg_type = module->family;
+	request->nlmsg_type = nlsk->family;
 	request->nlmsg_flags = NLM_F_REQUEST | (flags ?: NLM_F_ACK);
-	request->nlmsg_seq = ++module->sequence;
+	request->nlmsg_seq = ++nlsk->sequence;
 	header->cmd = command;
 	header->version = PMUDBG_GENL_VERSION;
 	return request;
 }
 
-static int exchange(struct module *module,
+static int exchange(struct nl_socket *nlsk,
 		    int (*on_reply)(const struct nlmsghdr *reply, void *data), void *data)
 {
-	const struct nlmsghdr *message = module->buffer;
+	const struct nlmsghdr *message = nlsk->buffer;
 
-	if (mnl_socket_sendto(module->socket, message, message->nlmsg_len) < 0)
-		return socket_failed(module);
+	if (mnl_socket_sendto(nlsk->socket, message, message->nlmsg_len) < 0)
+		return socket_failed(nlsk);
 
 	for (;;) {
-		int left = TEMP_FAILURE_RETRY(mnl_socket_recvfrom(module->socket, module->buffer,
-								  MODULE_BUFFER_SIZE));
+		int left = TEMP_FAILURE_RETRY(mnl_socket_recvfrom(nlsk->socket, nlsk->buffer,
+								  NLSOCK_BUFFER_SIZE));
 
 		if (left < 0)
-			return socket_failed(module);
-		for (message = module->buffer; mnl_nlmsg_ok(message, left);
+			return socket_failed(nlsk);
+		for (message = nlsk->buffer; mnl_nlmsg_ok(message, left);
 		     message = mnl_nlmsg_next(message, &left)) {
 			int err;
 
-			if (message->nlmsg_seq != module->sequence)
+			if (message->nlmsg_seq != nlsk->sequence)
 				continue;
 			if (message->nlmsg_type == NLMSG_ERROR || message->nlmsg_type == NLMSG_DONE)
-				return finish(module, message);
+				return finish(nlsk, message);
 			err = on_reply ? on_reply(message, data) : 0;
 			if (err)
-				return set_problem(module, err,
+				return set_problem(nlsk, err,
 						   xasprintf("cannot use the module's reply (%s); load the pmudbg.ko that was built with this tool",
 							     strerror(-err)));
 		}
 	}
 }
 
-int module_talk(struct module *module, int (*on_reply)(const struct nlmsghdr *reply, void *data),
+int nlsock_talk(struct nl_socket *nlsk, int (*on_reply)(const struct nlmsghdr *reply, void *data),
 		void *data)
 {
-	const struct nlmsghdr *request = module->buffer;
+	const struct nlmsghdr *request = nlsk->buffer;
 	bool dump = request->nlmsg_flags & NLM_F_DUMP;
-	int err = exchange(module, on_reply, data);
+	int err = exchange(nlsk, on_reply, data);
 
 	/* Linux 6.1 drops the code from a refused dump. A single request meets the same check. */
-	if (dump && err == -EPERM && !module->refusal) {
-		module_request(module, PMUDBG_CMD_CPU_GET, 0);
-		exchange(module, NULL, NULL);
+	if (dump && err == -EPERM && !nlsk->refusal) {
+		nlsock_request(nlsk, PMUDBG_CMD_CPU_GET, 0);
+		exchange(nlsk, NULL, NULL);
 	}
 	return err;
 }
@@ -139,11 +139,11 @@ static int take_family(const struct nlmsghdr *reply, void *data)
 {
 	static const u8 policy[] = { [CTRL_ATTR_FAMILY_ID] = MNL_TYPE_U16 };
 	const struct nlattr *attrs[ARRAY_SIZE(policy)] = {};
-	struct module *module = data;
+	struct nl_socket *nlsk = data;
 
 	if (attrs_parse_reply(reply, attrs, policy, ARRAY_SIZE(policy)) || !attrs[CTRL_ATTR_FAMILY_ID])
 		return -EBADMSG;
-	module->family = mnl_attr_get_u16(attrs[CTRL_ATTR_FAMILY_ID]);
+	nlsk->family = mnl_attr_get_u16(attrs[CTRL_ATTR_FAMILY_ID]);
 	return 0;
 }
 
@@ -157,31 +157,31 @@ static char *explain_absence(void)
 	return xstrdup("the pmudbg module is not loaded; run 'sudo insmod pmudbg.ko' where it was built, or 'sudo make install' to have it load by itself");
 }
 
-int module_open(struct module *module)
+int nlsock_open(struct nl_socket *nlsk)
 {
 	int on = 1, err;
 
-	*module = (struct module){
-		.buffer = xcalloc(1, MODULE_BUFFER_SIZE),
+	*nlsk = (struct nl_socket){
+		.buffer = xcalloc(1, NLSOCK_BUFFER_SIZE),
 		.family = GENL_ID_CTRL,
 	};
-	module->socket = mnl_socket_open2(NETLINK_GENERIC, SOCK_CLOEXEC);
-	if (!module->socket || mnl_socket_bind(module->socket, 0, MNL_SOCKET_AUTOPID) ||
-	    mnl_socket_setsockopt(module->socket, NETLINK_EXT_ACK, &on, sizeof(on)) ||
-	    mnl_socket_setsockopt(module->socket, NETLINK_CAP_ACK, &on, sizeof(on)))
-		return socket_failed(module);
+	nlsk->socket = mnl_socket_open2(NETLINK_GENERIC, SOCK_CLOEXEC);
+	if (!nlsk->socket || mnl_socket_bind(nlsk->socket, 0, MNL_SOCKET_AUTOPID) ||
+	    mnl_socket_setsockopt(nlsk->socket, NETLINK_EXT_ACK, &on, sizeof(on)) ||
+	    mnl_socket_setsockopt(nlsk->socket, NETLINK_CAP_ACK, &on, sizeof(on)))
+		return socket_failed(nlsk);
 
-	mnl_attr_put_strz(module_request(module, CTRL_CMD_GETFAMILY, 0), CTRL_ATTR_FAMILY_NAME,
+	mnl_attr_put_strz(nlsock_request(nlsk, CTRL_CMD_GETFAMILY, 0), CTRL_ATTR_FAMILY_NAME,
 			  PMUDBG_GENL_NAME);
-	err = module_talk(module, take_family, module);
-	return err == -ENOENT ? set_problem(module, err, explain_absence()) : err;
+	err = nlsock_talk(nlsk, take_family, nlsk);
+	return err == -ENOENT ? set_problem(nlsk, err, explain_absence()) : err;
 }
 
-void module_close(struct module *module)
+void nlsock_close(struct nl_socket *nlsk)
 {
-	if (module->socket)
-		mnl_socket_close(module->socket);
-	free(module->buffer);
-	free(module->problem);
-	*module = (struct module){};
+	if (nlsk->socket)
+		mnl_socket_close(nlsk->socket);
+	free(nlsk->buffer);
+	free(nlsk->problem);
+	*nlsk = (struct nl_socket){};
 }

@@ -8,9 +8,9 @@
 
 #include "core/util.h"
 
-#define MODULE_BUFFER_SIZE	(32 << 10)
+#define NLSOCK_BUFFER_SIZE	(32 << 10)
 
-struct module {
+struct nl_socket {
 	struct mnl_socket *socket;
 	u16 family;
 	u32 sequence;
@@ -21,18 +21,18 @@ struct module {
 };
 
 /*
- * Each returns 0, or a negative errno with @module->problem set. The kernel
- * loads the module if it is installed. Call module_close() whatever happened.
+ * Each returns 0, or a negative errno with @nlsk->problem set. The kernel
+ * loads the module if it is installed. Call nlsock_close() whatever happened.
  */
-int module_open(struct module *module);
+int nlsock_open(struct nl_socket *nlsk);
 /* Begins a request, to which the caller adds attributes. @flags: 0 or NLM_F_DUMP. */
-struct nlmsghdr *module_request(struct module *module, u8 command, u16 flags);
+struct nlmsghdr *nlsock_request(struct nl_socket *nlsk, u8 command, u16 flags);
 /* Sends it. @on_reply, if not NULL, gets each reply and returns 0 or a negative errno. */
-int module_talk(struct module *module, int (*on_reply)(const struct nlmsghdr *reply, void *data),
+int nlsock_talk(struct nl_socket *nlsk, int (*on_reply)(const struct nlmsghdr *reply, void *data),
 		void *data);
 /* For a failure of the caller's own. Returns @err. */
-int module_fail(struct module *module, int err, const char *problem);
-void module_close(struct module *module);
+int nlsock_fail(struct nl_socket *nlsk, int err, const char *problem);
+void nlsock_close(struct nl_socket *nlsk);
 
 /* What an error or done message says beside its errno. Either part may be missing. */
 struct extack {
@@ -40,6 +40,6 @@ struct extack {
 	u64 refusal;		/* enum pmudbg_refusal */
 };
 
-struct extack module_extack(const struct nlmsghdr *message);
+struct extack nlmsg_extack(const struct nlmsghdr *message);
 
 #endif /* PMUDBG_MODULE_SOCKET_H */

@@ -4,22 +4,22 @@
 #include "module/session.h"
 #include "module/trace.h"
 
-_Static_assert(PMUDBG_MAX_INCIDENT_SIZE <= MODULE_BUFFER_SIZE, "an incident must fit the buffer");
+_Static_assert(PMUDBG_MAX_INCIDENT_SIZE <= NLSOCK_BUFFER_SIZE, "an incident must fit the buffer");
 
-static int start(struct module *module, struct nlmsghdr *request, const struct cpulist *cpus)
+static int start(struct nl_socket *nlsk, struct nlmsghdr *request, const struct cpulist *cpus)
 {
 	int fd = -1;
 
 	if (cpulist_count(cpus))
 		mnl_attr_put(request, PMUDBG_A_CPU_MASK, sizeof(*cpus), cpus);
-	if (module_talk(module, session_take_fd, &fd))
-		return fail("%s", module->problem);
+	if (nlsock_talk(nlsk, session_take_fd, &fd))
+		return fail("%s", nlsk->problem);
 	return fd;
 }
 
-int trace_start(struct module *module, const struct trace_request *trace)
+int trace_start(struct nl_socket *nlsk, const struct trace_request *trace)
 {
-	struct nlmsghdr *request = module_request(module, PMUDBG_CMD_TRACE_START, 0);
+	struct nlmsghdr *request = nlsock_request(nlsk, PMUDBG_CMD_TRACE_START, 0);
 
 	for (size_t i = 0; i < trace->nr_msrs; i++)
 		mnl_attr_put_u32(request, PMUDBG_A_MSR, trace->msrs[i]);
@@ -27,15 +27,15 @@ int trace_start(struct module *module, const struct trace_request *trace)
 		mnl_attr_put_u32(request, PMUDBG_A_TRACE_FLAGS, PMUDBG_TRACE_F_PERF);
 	if (trace->buffer_pages)
 		mnl_attr_put_u32(request, PMUDBG_A_BUFFER_PAGES, trace->buffer_pages);
-	return start(module, request, &trace->cpus);
+	return start(nlsk, request, &trace->cpus);
 }
 
-int catch_start(struct module *module, const struct cpulist *cpus, u32 triggers)
+int catch_start(struct nl_socket *nlsk, const struct cpulist *cpus, u32 triggers)
 {
-	struct nlmsghdr *request = module_request(module, PMUDBG_CMD_CATCH_START, 0);
+	struct nlmsghdr *request = nlsock_request(nlsk, PMUDBG_CMD_CATCH_START, 0);
 
 	mnl_attr_put_u32(request, PMUDBG_A_TRIGGERS, triggers);
-	return start(module, request, cpus);
+	return start(nlsk, request, cpus);
 }
 
 size_t parse_write(const void *bytes, size_t size, struct msr_write *write)
@@ -141,24 +141,24 @@ int parse_incident_reply(const struct nlmsghdr *message, void *data)
 	return parse_incident(message, attrs[PMUDBG_A_TRIGGER], &reply->snap);
 }
 
-static void begin_request(struct module *module, u8 command, int session, u64 id)
+static void begin_request(struct nl_socket *nlsk, u8 command, int session, u64 id)
 {
-	struct nlmsghdr *request = module_request(module, command, 0);
+	struct nlmsghdr *request = nlsock_request(nlsk, command, 0);
 
 	if (session != PARAMETER_INCIDENTS)
 		mnl_attr_put_u32(request, PMUDBG_A_SESSION_FD, session);
 	mnl_attr_put_u64(request, PMUDBG_A_INCIDENT_ID, id);
 }
 
-int incident_get(struct module *module, int session, u64 id, struct incident_reply *reply)
+int incident_get(struct nl_socket *nlsk, int session, u64 id, struct incident_reply *reply)
 {
 	*reply = (struct incident_reply){};
-	begin_request(module, PMUDBG_CMD_INCIDENT_GET, session, id);
-	return module_talk(module, parse_incident_reply, reply);
+	begin_request(nlsk, PMUDBG_CMD_INCIDENT_GET, session, id);
+	return nlsock_talk(nlsk, parse_incident_reply, reply);
 }
 
-int incident_delete(struct module *module, int session, u64 id)
+int incident_delete(struct nl_socket *nlsk, int session, u64 id)
 {
-	begin_request(module, PMUDBG_CMD_INCIDENT_DEL, session, id);
-	return module_talk(module, NULL, NULL);
+	begin_request(nlsk, PMUDBG_CMD_INCIDENT_DEL, session, id);
+	return nlsock_talk(nlsk, NULL, NULL);
 }

@@ -16,8 +16,8 @@ struct trace_request {
 };
 
 /* Each returns the session's descriptor, or -1 after a message. */
-int trace_start(struct module *module, const struct trace_request *request);
-int catch_start(struct module *module, const struct cpulist *cpus, u32 triggers);
+int trace_start(struct nl_socket *nlsk, const struct trace_request *request);
+int catch_start(struct nl_socket *nlsk, const struct cpulist *cpus, u32 triggers);
 
 /*
  * Reads the write at the start of @size bytes that the module gave. Its stack stays in
@@ -39,8 +39,8 @@ struct incident_reply {
  * The oldest waiting incident whose id is at least @id. These fail as module_talk()
  * does; free @reply->snap either way.
  */
-int incident_get(struct module *module, int session, u64 id, struct incident_reply *reply);
-int incident_delete(struct module *module, int session, u64 id);
+int incident_get(struct nl_socket *nlsk, int session, u64 id, struct incident_reply *reply);
+int incident_delete(struct nl_socket *nlsk, int session, u64 id);
 
 /* Fills a zeroed struct incident_reply. Returns 0 or -EBADMSG. */
 int parse_incident_reply(const struct nlmsghdr *message, void *reply);

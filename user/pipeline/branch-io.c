@@ -12,14 +12,14 @@ int branch_filter_option(u64 *filter, const char *text)
 	u64 given = 0;
 	size_t length;
 
-	word = pmudbg_filter_parse(text, &given, &length);
+	word = pmudbg_br_filter_parse(text, &given, &length);
 	if (word)
-		return fail("unknown branch filter '%.*s'; -j takes " PMUDBG_FILTER_WORDS,
+		return fail("unknown branch filter '%.*s'; -j takes " PMUDBG_BR_FILTER_WORDS,
 			    (int)length, word);
 	if (!given)
-		return fail("the branch filter is empty; -j takes " PMUDBG_FILTER_WORDS);
+		return fail("the branch filter is empty; -j takes " PMUDBG_BR_FILTER_WORDS);
 	*filter |= given;
-	problem = pmudbg_filter_check(*filter);
+	problem = pmudbg_br_filter_check(*filter);
 	return problem ? fail("-j %s: %s", text, problem) : 0;
 }
 

@@ -42,9 +42,9 @@ void pipeline_print_summary(struct pipeline *p, size_t top, bool as_json, FILE *
 {
 	struct json json;
 	struct summary_view view = { out, as_json ? &json : NULL, top };
-	char filter[PMUDBG_FILTER_TEXT_MAX];
+	char filter[PMUDBG_BR_WORDS_MAX];
 
-	pmudbg_filter_format(p->filter, filter);
+	pmudbg_br_filter_format(p->filter, filter);
 	if (as_json) {
 		json_begin(&json, out, JSON_PRETTY);
 		json_add_text(&json, "filter", filter);

@@ -43,7 +43,7 @@ static void tabulate_filter(struct pipeline *p, u64 filter)
 				.type = type,
 			};
 
-			p->kept[type] |= pmudbg_filter_match(filter, &branch) << filter_case(&branch);
+			p->kept[type] |= pmudbg_br_filter_match(filter, &branch) << filter_case(&branch);
 		}
 		if (!p->kept[type] && type != PMUDBG_BR_UNKNOWN && type != PMUDBG_BR_NONE)
 			p->dropped_types |= BIT(type);
@@ -91,7 +91,7 @@ struct pipeline *pipeline_new(const struct output *output, FILE *out, u64 filter
 	p->filter = filter;
 	p->tracker.files.live = live;
 	p->tracker.files.foreign_proc = live && live_proc_is_foreign();
-	tabulate_filter(p, live ? PMUDBG_FILTER_ALL : filter);
+	tabulate_filter(p, live ? PMUDBG_BR_FILTER_ALL : filter);
 	return p;
 }
 
@@ -575,6 +575,6 @@ int pipeline_report_files(struct pipeline *p)
 
 void warn_of_broken_ranges(u64 filter, bool thunks)
 {
-	if (thunks || !(filter & PERF_SAMPLE_BRANCH_ANY) || filter & PMUDBG_FILTER_TX)
+	if (thunks || !(filter & PERF_SAMPLE_BRANCH_ANY) || filter & PMUDBG_BR_FILTER_TX)
 		notice("with branches filtered or folded, the file suits perf report and perf script, but not BOLT or AutoFDO: they take the code between two records to have run straight through. For those, use -j any,u without --thunks");
 }

@@ -157,9 +157,9 @@ static void probe_branches(struct pmu_probe *probe, const struct trial *sampling
 	for (int bit = 0; bit < BRANCH_FILTERS; bit++) {
 		u64 filter = BIT_ULL(bit);
 
-		if (!(filter & PMUDBG_FILTER_RINGS))
+		if (!(filter & PMUDBG_BR_FILTER_RINGS))
 			filter |= PERF_SAMPLE_BRANCH_USER;
-		trial.event.attr.branch_sample_type = pmudbg_filter_complete(filter);
+		trial.event.attr.branch_sample_type = pmudbg_br_filter_complete(filter);
 		probe->branches[bit] = try(&trial);
 	}
 }

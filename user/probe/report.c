@@ -17,9 +17,9 @@ const char *const modifier_names[MODIFIERS] = {
 
 const char *branch_filter_word(int bit)
 {
-	static char words[BRANCH_FILTERS][PMUDBG_FILTER_TEXT_MAX];
+	static char words[BRANCH_FILTERS][PMUDBG_BR_WORDS_MAX];
 
-	return pmudbg_filter_format(BIT_ULL(bit), words[bit]);
+	return pmudbg_br_filter_format(BIT_ULL(bit), words[bit]);
 }
 
 size_t pmu_family_length(const char *name)

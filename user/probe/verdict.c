@@ -35,7 +35,7 @@ struct outcome_row {
 struct fit {
 	struct fit_request *request;
 	struct trial trial;
-	struct module module;
+	struct nl_socket nlsk;
 	struct event_source source;
 
 	/* From the module */
@@ -71,10 +71,10 @@ static void add_note(struct fit *fit, char *note)
 
 static void list_others(struct fit *fit)
 {
-	fit->source = (struct event_source){ .module = &fit->module, .filter.cpus = fit->trial.cpus };
+	fit->source = (struct event_source){ .nlsk = &fit->nlsk, .filter.cpus = fit->trial.cpus };
 	fit->trial.cores = &fit->source.pmus;
 
-	fit->listed = !module_open(&fit->module) && !event_source_open(&fit->source) &&
+	fit->listed = !nlsock_open(&fit->nlsk) && !event_source_open(&fit->source) &&
 		      !event_list_query(&fit->source, &fit->others);
 	if (!fit->listed) {
 		event_list_free(&fit->others);
@@ -441,7 +441,7 @@ static void add_notes(struct fit *fit, enum verdict verdict)
 		add_note(fit, xstrdup("Other events, which count all the time now, would have to take turns."));
 	if (!fit->listed && (verdict == VERDICT_MULTIPLEXED || verdict == VERDICT_NEVER))
 		add_note(fit, xasprintf("Other users of the counters cannot be named: %s.",
-					fit->module.problem));
+					fit->nlsk.problem));
 	if (!mediated_vpmu_is_on())
 		return;
 	if (fit->trial.counts_guests)
@@ -611,7 +611,7 @@ static void free_fit(struct fit *fit)
 	trial_close(&fit->trial);
 	event_list_free(&fit->others);
 	event_source_close(&fit->source);
-	module_close(&fit->module);
+	nlsock_close(&fit->nlsk);
 }
 
 int probe_fit(struct fit_request *request)

@@ -78,7 +78,7 @@ static int resolve_directory(const char *path, u64 *id)
 	return 0;
 }
 
-static int resolve(struct module *module, const char *path, u64 *id)
+static int resolve(struct nl_socket *nlsk, const char *path, u64 *id)
 {
 	size_t prefix = strstr(path, V2_LINE_PREFIX) == path ? strlen(V2_LINE_PREFIX) : 0;
 	enum mount_kind mount = mount_of(path);
@@ -93,13 +93,13 @@ static int resolve(struct module *module, const char *path, u64 *id)
 		return fail("--filter: '%s' would be in the cgroup v1 perf_event hierarchy, which is not supported; write '" V2_LINE_PREFIX "%s' for the cgroup2 group",
 			    path, path);
 
-	err = strlen(path) < PATH_MAX ? session_cgroup_id(module, path + prefix, id) : -ENOENT;
+	err = strlen(path) < PATH_MAX ? session_cgroup_id(nlsk, path + prefix, id) : -ENOENT;
 	if (err == -ENOENT)
 		return no_such_cgroup(path);
-	return err ? fail("%s", module->problem) : 0;
+	return err ? fail("%s", nlsk->problem) : 0;
 }
 
-int cgroups_resolve(struct filter *filter, struct module *module)
+int cgroups_resolve(struct filter *filter, struct nl_socket *nlsk)
 {
 	int err = 0;
 
@@ -111,7 +111,7 @@ int cgroups_resolve(struct filter *filter, struct module *module)
 		if (comparison->term != PMUDBG_TERM_CGROUP)
 			continue;
 		path = must(strndup(value.start, value.length));
-		err = resolve(module, path, &comparison->value);
+		err = resolve(nlsk, path, &comparison->value);
 		free(path);
 	}
 	return err;

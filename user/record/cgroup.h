@@ -6,6 +6,6 @@
 #include "record/filter.h"
 
 /* Gives each cgroup comparison the id of its path, or reports the path. */
-int cgroups_resolve(struct filter *filter, struct module *module);
+int cgroups_resolve(struct filter *filter, struct nl_socket *nlsk);
 
 #endif /* PMUDBG_RECORD_CGROUP_H */

@@ -25,7 +25,7 @@ struct recording {
 	struct record_options options;
 	char **argv;
 	struct workload workload;
-	struct module module;
+	struct nl_socket nlsk;
 	struct sideband sideband;
 	struct pipeline *pipeline;
 	struct outfile out;
@@ -91,7 +91,7 @@ static int read_status(struct recording *r, u8 command)
 {
 	u32 hotplugs = r->status.hotplugs;
 
-	if (session_status(&r->module, r->session, command, &r->status))
+	if (session_status(&r->nlsk, r->session, command, &r->status))
 		return -1;
 	if (r->status.hotplugs != hotplugs)
 		sideband_reopen(&r->sideband);
@@ -200,7 +200,7 @@ static int run_session(struct recording *r)
 
 	r->workload.stdout_taken = !options->output &&
 				   (options->format != FORMAT_SUMMARY || options->json);
-	r->session = session_start(&r->module, options, r->workload.child);
+	r->session = session_start(&r->nlsk, options, r->workload.child);
 	if (r->session >= 0) {
 		if (!workload_start(&r->workload))
 			err = follow(r);
@@ -220,13 +220,13 @@ static int record(struct recording *r)
 		[FORMAT_PERF_DATA] = &output_perf_data,
 	};
 	const struct record_options *options = &r->options;
-	u64 filter = options->branch_filter ? pmudbg_filter_complete(options->branch_filter) : 0;
+	u64 filter = options->branch_filter ? pmudbg_br_filter_complete(options->branch_filter) : 0;
 	int err = -1;
 
 	signals_catch();
-	if (module_open(&r->module))
-		return fail("%s", r->module.problem);
-	if (cgroups_resolve(&r->options.filter, &r->module))
+	if (nlsock_open(&r->nlsk))
+		return fail("%s", r->nlsk.problem);
+	if (cgroups_resolve(&r->options.filter, &r->nlsk))
 		return -1;
 
 	if (!outfile_open(&r->out, options->output)) {
@@ -253,7 +253,7 @@ static int run(struct cli *cli)
 	    !record(r))
 		status = STATUS_OK;
 
-	module_close(&r->module);
+	nlsock_close(&r->nlsk);
 	workload_end(&r->workload);
 	options_free(&r->options);
 	free(r);

@@ -7,7 +7,7 @@
 
 /* Each repeated attribute at its most, and room for the single ones. */
 _Static_assert(PMUDBG_MAX_FILTER_TEXT + 8 * PMUDBG_MAX_PIDS + 40 * PMUDBG_MAX_COMPARISONS +
-	       48 * PMUDBG_MAX_ENCODINGS + sizeof(struct cpulist) + 256 <= MODULE_BUFFER_SIZE,
+	       48 * PMUDBG_MAX_ENCODINGS + sizeof(struct cpulist) + 256 <= NLSOCK_BUFFER_SIZE,
 	       "a request must fit the buffer");
 
 static void put_event(struct nlmsghdr *request, const struct event *event)
@@ -75,16 +75,16 @@ static void put_start(struct nlmsghdr *request, const struct record_options *opt
 		mnl_attr_put_u32(request, PMUDBG_A_BUFFER_PAGES, options->buffer_pages);
 }
 
-int session_start(struct module *module, struct record_options *options, int command_pid)
+int session_start(struct nl_socket *nlsk, struct record_options *options, int command_pid)
 {
 	int fd = -1, err;
 
 	do {
-		put_start(module_request(module, PMUDBG_CMD_RECORD_START, 0), options, command_pid);
-		err = module_talk(module, session_take_fd, &fd);
+		put_start(nlsock_request(nlsk, PMUDBG_CMD_RECORD_START, 0), options, command_pid);
+		err = nlsock_talk(nlsk, session_take_fd, &fd);
 	} while (err && event_relax(&options->event, err));
 
-	return err ? fail("cannot sample %s: %s", options->event.name, module->problem) : fd;
+	return err ? fail("cannot sample %s: %s", options->event.name, nlsk->problem) : fd;
 }
 
 size_t session_parse_sample(void *bytes, size_t size, struct sample *sample)
@@ -135,7 +135,7 @@ struct perf_event_attr session_attr(const struct record_options *options)
 	if (event->count > 1 && (attr.type == PERF_TYPE_HARDWARE || attr.type == PERF_TYPE_HW_CACHE))
 		attr.config &= PERF_HW_EVENT_MASK;
 	if (options->branch_filter)
-		attr.branch_sample_type = pmudbg_filter_complete(options->branch_filter);
+		attr.branch_sample_type = pmudbg_br_filter_complete(options->branch_filter);
 	if (event_filter_terms(event) & PMUDBG_TERM_BIT(ADDR))
 		attr.sample_type = PERF_SAMPLE_ADDR;
 	return attr;

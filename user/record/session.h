@@ -11,7 +11,7 @@
  * Returns the session's descriptor, or -1 after a message. @command_pid is that
  * of a child which has yet to exec @options->command.
  */
-int session_start(struct module *module, struct record_options *options, int command_pid);
+int session_start(struct nl_socket *nlsk, struct record_options *options, int command_pid);
 
 /* The event that was started, as perf would describe it. */
 struct perf_event_attr session_attr(const struct record_options *options);

@@ -461,9 +461,9 @@ static void add_if_starved(struct snapshot *snap, const struct event_group *grou
 	}
 }
 
-int find_starved(struct module *module, const struct cpulist *cpus, struct snapshot *snap)
+int find_starved(struct nl_socket *nlsk, const struct cpulist *cpus, struct snapshot *snap)
 {
-	struct event_source source = { .module = module, .filter.limit = STARVED_LIMIT };
+	struct event_source source = { .nlsk = nlsk, .filter.limit = STARVED_LIMIT };
 	struct event_list list = {};
 	bool trouble;
 	int err;

@@ -102,7 +102,7 @@ static int take_reply(const struct nlmsghdr *reply, void *data)
 
 int event_list_query(struct event_source *source, struct event_list *list)
 {
-	struct nlmsghdr *request = module_request(source->module, PMUDBG_CMD_EVENT_GET, NLM_F_DUMP);
+	struct nlmsghdr *request = nlsock_request(source->nlsk, PMUDBG_CMD_EVENT_GET, NLM_F_DUMP);
 	const struct event_filter *filter = &source->filter;
 	struct timespec now;
 
@@ -115,7 +115,7 @@ int event_list_query(struct event_source *source, struct event_list *list)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	*list = (struct event_list){ .time_ns = now.tv_sec * 1000000000ULL + now.tv_nsec };
-	return module_talk(source->module, take_reply, &(struct query){ list, &source->pmus });
+	return nlsock_talk(source->nlsk, take_reply, &(struct query){ list, &source->pmus });
 }
 
 /* One look settles an event that is off, or that has had a counter all its life. */
@@ -185,13 +185,13 @@ int event_source_open(struct event_source *source)
 	int err;
 
 	if (core_pmus_read(&source->pmus))
-		return module_fail(source->module, -ENODEV,
+		return nlsock_fail(source->nlsk, -ENODEV,
 				   "perf's PMUs are not known without sysfs; mount it on /sys");
 
 	/* One CPU of each type is enough, and spares the others an interrupt. */
 	array_for_each(pmu, source->pmus.list, source->pmus.count)
 		cpulist_add(&cpus, max(cpulist_next(&pmu->sysfs->cpus, 0), 0));
-	err = query_snapshot(source->module, &cpus, &snap);
+	err = query_snapshot(source->nlsk, &cpus, &snap);
 	core_pmus_identify(&source->pmus, &snap);
 	snapshot_free(&snap);
 	return err;

@@ -115,7 +115,7 @@ struct event_filter {
 
 /* All that it takes to list events. */
 struct event_source {
-	struct module *module;
+	struct nl_socket *nlsk;
 	struct event_filter filter;
 	struct core_pmus pmus;
 };

@@ -35,15 +35,16 @@ char *cpu_lbr_filter(const struct cpu_snapshot *cpu)
 {
 	u32 msr = pmudbg_lbr_filter_msr(&cpu->pmu);
 	const u64 *value = msr ? cpu_value(cpu, msr) : NULL;
-	char types[PMUDBG_FILTER_TEXT_MAX], rings[PMUDBG_FILTER_TEXT_MAX];
+	char types[PMUDBG_BR_WORDS_MAX], rings[PMUDBG_BR_WORDS_MAX];
 	u64 filter;
 
 	if (!value)
 		return NULL;
-	if (pmudbg_filter_from_register(cpu->pmu.lbr_map, *value, &filter))
-		return xstrdup(pmudbg_filter_format(filter, types));
+	if (pmudbg_br_filter_from_register(cpu->pmu.lbr_map, *value, &filter))
+		return xstrdup(pmudbg_br_filter_format(filter, types));
 
-	pmudbg_filter_format_types(pmudbg_filter_register_types(cpu->pmu.lbr_map, *value), types);
-	pmudbg_filter_format(filter & PMUDBG_FILTER_RINGS, rings);
+	pmudbg_br_filter_format_types(pmudbg_br_filter_register_types(cpu->pmu.lbr_map, *value),
+				      types);
+	pmudbg_br_filter_format(filter & PMUDBG_BR_FILTER_RINGS, rings);
 	return *types && *rings ? xasprintf("%s,%s", types, rings) : xstrdup("nothing");
 }

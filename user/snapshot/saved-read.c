@@ -210,7 +210,7 @@ static void read_cause(struct saved_reader *r, struct json_object *object,
 			  struct cpu_snapshot *cpu)
 {
 	struct json_object *stamp = get(r, object, "stamp", json_type_string, OPTIONAL);
-	int cause = find_name(dump_cause_names, json_object_object_get(object, "occasion"));
+	int cause = find_name(dump_cause_names, json_object_object_get(object, "cause"));
 
 	snprintf(cpu->stamp, sizeof(cpu->stamp), "%s", json_object_get_string(stamp) ?: "");
 	cpu->cause = max(cause, CAUSE_UNKNOWN);

@@ -271,7 +271,7 @@ void saved_add_cpu(struct saved_writer *writer, const struct cpu_snapshot *cpu)
 	if (cpu->in_handler)
 		json_add_bool(json, "in_handler", true);
 	if (cpu->cause)
-		json_add_text(json, "occasion", dump_cause_names[cpu->cause]);
+		json_add_text(json, "cause", dump_cause_names[cpu->cause]);
 	if (*cpu->stamp)
 		json_add_text(json, "stamp", cpu->stamp);
 	if (cpu->incomplete)

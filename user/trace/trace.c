@@ -38,7 +38,7 @@ struct tracing {
 	bool json, summary_only;
 	const char *path;
 
-	struct module module;
+	struct nl_socket nlsk;
 	struct snapshot machine;
 	const struct pmudbg_pmu_info *pmus[PMUDBG_MAX_CPUS];
 	struct workload workload;
@@ -222,8 +222,8 @@ static void adapt_registers(struct tracing *t, const struct pmudbg_pmu_info *pmu
 
 static int describe_cpus(struct tracing *t)
 {
-	if (module_open(&t->module) || query_snapshot(&t->module, NULL, &t->machine))
-		return fail("%s", t->module.problem);
+	if (nlsock_open(&t->nlsk) || query_snapshot(&t->nlsk, NULL, &t->machine))
+		return fail("%s", t->nlsk.problem);
 
 	array_for_each(cpu, t->machine.cpus, t->machine.nr_cpus)
 		t->pmus[cpu->cpu] = &cpu->pmu;
@@ -324,7 +324,7 @@ static int follow(struct tracing *t)
 
 	while ((more = wait_for_writes(t, (int)max(next_look - milliseconds(), (s64)0))) > 0) {
 		if (milliseconds() >= next_look) {
-			if (session_status(&t->module, t->session, PMUDBG_CMD_RECORD_GET, &t->status))
+			if (session_status(&t->nlsk, t->session, PMUDBG_CMD_RECORD_GET, &t->status))
 				return -1;
 			next_look = milliseconds() + ROUND_MS;
 		}
@@ -338,7 +338,7 @@ static int finish(struct tracing *t)
 {
 	ssize_t size;
 
-	if (session_status(&t->module, t->session, PMUDBG_CMD_RECORD_STOP, &t->status))
+	if (session_status(&t->nlsk, t->session, PMUDBG_CMD_RECORD_STOP, &t->status))
 		return -1;
 	do
 		size = read_batch(t);
@@ -359,7 +359,7 @@ static int run_session(struct tracing *t)
 {
 	int err = -1;
 
-	t->session = trace_start(&t->module, &t->request);
+	t->session = trace_start(&t->nlsk, &t->request);
 	if (t->session < 0)
 		return -1;
 	if (outfile_open(&t->out, t->path))
@@ -393,7 +393,7 @@ static int run_trace(struct cli *cli)
 	if (!describe_cpus(t) && !run_session(t))
 		status = STATUS_OK;
 
-	module_close(&t->module);
+	nlsock_close(&t->nlsk);
 	snapshot_free(&t->machine);
 	summary_free(&t->summary);
 	free(t->last.stack);

@@ -82,7 +82,7 @@ static void print_type(const struct core_type *type)
 	free(lbr);
 }
 
-/* Counters have their own lines. Of the rest, zeros are left out except where zero is news. */
+/* Counters have their own lines. Of the rest, zeros are left out except where zero matters. */
 static bool is_shown(const struct cpu_snapshot *cpu, const struct pmudbg_reg *reg, bool all)
 {
 	unsigned int index;
