@@ -7,16 +7,23 @@
 #include "kmod/access.h"
 #include "kmod/debugfs.h"
 #include "kmod/events.h"
+#include "kmod/lbr.h"
 #include "kmod/snapshot.h"
+#include "kmod/stream.h"
+#include "kmod/trace/trace.h"
 #include "lib/sysrq.h"
 
-struct dentry *pmudbg_debugfs_root __ro_after_init;
+/* An error pointer where there is no debugfs, which its functions accept. */
+static struct dentry *root __ro_after_init;
 
 int pmudbg_debugfs_open(struct file *file, int (*show)(struct seq_file *m, void *unused))
 {
+	int err = pmudbg_check_file(file);
+
+	if (err)
+		return err;
 	/* seq_file answers an overflow by calling @show again, and that is another IPI. */
-	return pmudbg_check_file(file) ?:
-	       single_open_size(file, show, file_inode(file)->i_private, SZ_32K);
+	return single_open_size(file, show, file_inode(file)->i_private, SZ_32K);
 }
 
 void pmudbg_seq_text(struct seq_file *m, const char *text)
@@ -153,7 +160,11 @@ static const struct seq_operations all_ops = {
 
 static int all_open(struct inode *inode, struct file *file)
 {
-	return pmudbg_check_file(file) ?: seq_open(file, &all_ops);
+	int err = pmudbg_check_file(file);
+
+	if (err)
+		return err;
+	return seq_open(file, &all_ops);
 }
 
 static const struct file_operations all_fops = {
@@ -172,15 +183,17 @@ void __init pmudbg_debugfs_init(void)
 {
 	unsigned long cpu;
 
-	pmudbg_debugfs_root = debugfs_create_dir(KBUILD_MODNAME, NULL);
-	debugfs_create_file("registers", 0400, pmudbg_debugfs_root, NULL, &all_fops);
-	debugfs_create_file("events", 0400, pmudbg_debugfs_root, NULL, &pmudbg_events_fops);
+	root = debugfs_create_dir(KBUILD_MODNAME, NULL);
+	debugfs_create_file("registers", 0400, root, NULL, &all_fops);
+	debugfs_create_file("events", 0400, root, NULL, &pmudbg_events_fops);
+	debugfs_create_file("sessions", 0400, root, NULL, &pmudbg_sessions_fops);
+	debugfs_create_file("incidents", 0400, root, NULL, &pmudbg_incidents_fops);
 	for_each_possible_cpu(cpu) {
 		struct dentry *dir;
 		char name[16];
 
 		snprintf(name, sizeof(name), "cpu%u", (unsigned int)cpu);
-		dir = debugfs_create_dir(name, pmudbg_debugfs_root);
+		dir = debugfs_create_dir(name, root);
 		debugfs_create_file("registers", 0400, dir, (void *)cpu, &cpu_fops);
 		debugfs_create_file("lbr", 0600, dir, (void *)cpu, &pmudbg_lbr_fops);
 	}
@@ -188,5 +201,5 @@ void __init pmudbg_debugfs_init(void)
 
 void pmudbg_debugfs_exit(void)
 {
-	debugfs_remove(pmudbg_debugfs_root);
+	debugfs_remove(root);
 }

@@ -5,9 +5,6 @@
 #include <linux/debugfs.h>
 #include <linux/seq_file.h>
 
-/* An error pointer where there is no debugfs, which its functions accept. */
-extern struct dentry *pmudbg_debugfs_root;
-
 /* single_open() for those who pass pmudbg_check_file(). @show gets i_private. */
 int pmudbg_debugfs_open(struct file *file, int (*show)(struct seq_file *m, void *unused));
 
@@ -22,9 +19,6 @@ struct pmudbg_snapshot;
 void pmudbg_seq_snapshot(struct seq_file *m, unsigned int cpu, const struct pmudbg_snapshot *snap);
 void pmudbg_seq_owner(struct seq_file *m, const struct pmudbg_owner *owner);
 void pmudbg_seq_regs(struct seq_file *m, unsigned int cpu, const struct pmudbg_regs *regs);
-
-/* debugfs-lbr.c */
-extern const struct file_operations pmudbg_lbr_fops;
 
 void pmudbg_debugfs_init(void);
 void pmudbg_debugfs_exit(void);

@@ -3,6 +3,7 @@
 #ifndef PMUDBG_LBR_H
 #define PMUDBG_LBR_H
 
+#include <linux/fs.h>
 #include <linux/sched.h>
 
 #include "kmod/pmu.h"
@@ -38,5 +39,8 @@ bool pmudbg_lbr_hides(const struct pmudbg_lbr *lbr, u64 address);
 
 /* For vendors: reads one word of a record. A fault is noted in @lbr and ends the stack. */
 bool pmudbg_lbr_rdmsr(struct pmudbg_lbr *lbr, u32 msr, u64 *value);
+
+/* cpuN/lbr in debugfs: reading shows the stack, and writing -j words sets its filter. */
+extern const struct file_operations pmudbg_lbr_fops;
 
 #endif /* PMUDBG_LBR_H */

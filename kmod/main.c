@@ -6,9 +6,8 @@
 #include "kmod/owner.h"
 #include "kmod/pmu.h"
 #include "kmod/record/record.h"
-#include "kmod/stream.h"
-#include "kmod/trace/trace.h"
 #include "kmod/text.h"
+#include "kmod/trace/trace.h"
 
 static void __init announce(void)
 {
@@ -41,17 +40,15 @@ static int __init pmudbg_init(void)
 		goto undo_record;
 
 	pmudbg_debugfs_init();
-	debugfs_create_file("incidents", 0400, pmudbg_debugfs_root, NULL, &pmudbg_incidents_fops);
-	debugfs_create_file("sessions", 0400, pmudbg_debugfs_root, NULL, &pmudbg_sessions_fops);
 
 	err = pmudbg_netlink_init();
 	if (err)
-		goto undo;
+		goto undo_debugfs;
 
 	announce();
 	return 0;
 
-undo:
+undo_debugfs:
 	pmudbg_debugfs_exit();
 	pmudbg_catch_exit();
 undo_record:

@@ -59,7 +59,7 @@ $(PMUDBG_CACHE)/kernels/%/ready: | packages-vm
 
 MODULE_SOURCES := Kbuild VERSION $(shell find kmod lib include -name '*.[ch]' 2>/dev/null)
 # Builds the target's folder for the kernel that is the first prerequisite.
-KBUILD = $(MAKE) -s -C $(<D)/build M=$(abspath $(@D)) CONFIG_DEBUG_INFO_BTF_MODULES= \
+KBUILD = $(MAKE) -s -C $(<D)/build M=$(abspath $(@D)) W=1 CONFIG_DEBUG_INFO_BTF_MODULES= \
 	PAHOLE=$(<D)/usr/bin/pahole modules
 
 # Kbuild writes beside the sources, so each kernel gets a tree of links to them.

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154
 # Keeps the manual's examples true. An example is an indented block in which a command follows the
 # prompt "# " or "$ ", and its output follows the command.
 
