@@ -19,7 +19,7 @@ static int id_of(struct cgroup *cgroup, u64 *id)
 	return 0;
 }
 
-int pmudbg_cgroup_find(const char *path, u64 *id)
+static int find_by_path(const char *path, u64 *id)
 {
 	return id_of(cgroup_get_from_path(path), id);
 }
@@ -51,7 +51,7 @@ bool pmudbg_cgroup_under(u64 id)
 	return cgroup;
 }
 #else
-int pmudbg_cgroup_find(const char *path, u64 *id) { return -ENOENT; }
+static int find_by_path(const char *path, u64 *id) { return -ENOENT; }
 bool pmudbg_cgroup_exists(u64 id) { return false; }
 u64 pmudbg_cgroup_current(void) { return 0; }
 bool pmudbg_cgroup_under(u64 id) { return false; }
@@ -74,7 +74,7 @@ int pmudbg_cgroup_get_doit(struct sk_buff *skb, struct genl_info *info)
 	if (GENL_REQ_ATTR_CHECK(info, PMUDBG_A_CGROUP_PATH))
 		return pmudbg_refuse(info->extack, NULL, -EINVAL, "a cgroup's path is required");
 
-	if (pmudbg_cgroup_find(nla_data(path), &id))
+	if (find_by_path(nla_data(path), &id))
 		return pmudbg_refuse(info->extack, path, -ENOENT, "there is no such cgroup");
 	return pmudbg_reply(info, GENLMSG_DEFAULT_SIZE, put_cgroup_id, &id);
 }

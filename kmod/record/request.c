@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads RECORD_START. Kernel counters skip perf_event_open()'s checks, so they are made here. */
+#include <linux/cpu.h>
 #include <linux/pid_namespace.h>
 #include <linux/slab.h>
 
 #include "kmod/access.h"
 #include "kmod/compat.h"
 #include "kmod/netlink.h"
+#include "kmod/pmu.h"
 #include "kmod/record/record.h"
 #include "kmod/record/session.h"
 #include "lib/branch-filter.h"
@@ -40,6 +42,123 @@ const struct nla_policy pmudbg_record_start_policy[] = {
 	[PMUDBG_A_FILTER_TEXT]	 = { .type = NLA_NUL_STRING, .len = PMUDBG_MAX_FILTER_TEXT },
 	[PMUDBG_A_BUFFER_PAGES]	 = NLA_POLICY_RANGE(NLA_U32, 1, PMUDBG_MAX_BUFFER_PAGES),
 };
+
+/* Why perf refuses, of which it tells only an errno */
+
+/* AMD's other PMUs that can sample are IBS's, and precise events are handed to it too. */
+static bool uses_ibs(const struct perf_event_attr *attr)
+{
+	return get_ibs_caps() && attr->type != PERF_TYPE_SOFTWARE &&
+	       (attr->precise_ip || attr->type >= PERF_TYPE_MAX);
+}
+
+/* Core types differ in their counters, but not in whether they have a PMU or an LBR. */
+static struct pmudbg_pmu_info any_pmu(void)
+{
+	struct pmudbg_pmu_info pmu;
+
+	cpus_read_lock();
+	pmu = pmudbg_pmu(cpumask_first(cpu_online_mask))->info;
+	cpus_read_unlock();
+	return pmu;
+}
+
+static const char *why_no_lbr(const struct pmudbg_pmu_info *pmu)
+{
+	bool guest = pmu->flags & PMUDBG_PMU_F_HYPERVISOR;
+
+	if (pmu->kind == PMUDBG_PMU_NONE)
+		return guest ? "there is no LBR, because the hypervisor gives this guest no PMU" :
+			       "there is no LBR, because this CPU has no PMU";
+	if (pmu->flags & PMUDBG_PMU_F_LBR_HIDDEN)
+		return "the hypervisor hides this CPU's LBR from the guest";
+	if (pmu->lbr_kind == PMUDBG_LBR_NONE)
+		return guest ? "this CPU has no LBR, or the hypervisor hides it" :
+			       "this CPU has no LBR";
+	if (pmu->lbr_kind == PMUDBG_LBR_AMD_BRS && !IS_ENABLED(CONFIG_PERF_EVENTS_AMD_BRS))
+		return "this CPU has BRS, not LBR, and the kernel lacks CONFIG_PERF_EVENTS_AMD_BRS";
+	return NULL;
+}
+
+/* NULL, or why the event cannot have a branch stack here. Sets @map. */
+static const char *check_branches(const struct pmudbg_request *request, enum pmudbg_lbr_map *map)
+{
+	struct pmudbg_pmu_info pmu = any_pmu();
+	const char *problem = why_no_lbr(&pmu);
+	struct pmudbg_br_filter_plan plan;
+
+	if (problem)
+		return problem;
+	if (request->attrs[0].type == PERF_TYPE_SOFTWARE)
+		return "a software event has no branch stack; sample a hardware event such as cycles";
+
+	*map = pmu.lbr_map;
+	return pmudbg_br_filter_plan(*map, request->branch_filter, &plan);
+}
+
+static const char *why_not_ibs(const struct pmudbg_request *request, int err)
+{
+	const struct perf_event_attr *attr = &request->attrs[0];
+
+	if (request->branch_filter)
+		return "IBS, which takes AMD's precise events, has no branch stack";
+	if (attr->precise_ip && err != -EINVAL)
+		return "IBS samples only cycles, r076 and r0c1 precisely, with at most pp";
+	if (attr->exclude_host || attr->exclude_guest || attr->exclude_idle)
+		return "IBS cannot leave out the host, guests or idle time; drop G, H and I";
+	if (attr->exclude_user || attr->exclude_kernel || attr->exclude_hv)
+		return "IBS takes u and k only as ibs_op/swfilt/u, on a kernel that has that term";
+	return "IBS refuses these terms, or a period this short";
+}
+
+static const char *why_unsupported(const struct pmudbg_request *request, int err)
+{
+	const struct perf_event_attr *attr = &request->attrs[0];
+	struct pmudbg_pmu_info pmu = any_pmu();
+
+	if (attr->type == PERF_TYPE_SOFTWARE)
+		return "the kernel has no such software event";
+	if (pmu.kind == PMUDBG_PMU_NONE)
+		return "there is no PMU, so only software events such as cpu-clock can be sampled";
+	if (uses_ibs(attr) && (attr->precise_ip || err != -ENOENT))
+		return why_not_ibs(request, err);
+	if (request->branch_filter && pmu.lbr_kind == PMUDBG_LBR_AMD_BRS)
+		return "this CPU has BRS, not LBR: it needs -e branch-brs, and -c above 16";
+	if (err == -ENOENT)
+		return "perf has no such event on these CPUs";
+	if (attr->precise_ip)
+		return "the PMU cannot sample this event at this level of precision";
+	if (request->branch_filter && err == -EOPNOTSUPP)
+		return "perf's driver did not take this CPU's LBR, or lacks this branch filter";
+	if (err == -EOPNOTSUPP)
+		return "this event's PMU counts, but cannot interrupt to take samples";
+	return "the PMU refuses this event with these modifiers or this period";
+}
+
+const char *pmudbg_explain_errno(const struct pmudbg_request *request, int err)
+{
+	switch (err) {
+	case -ENOMEM:
+		return NULL;
+	case -ESRCH:
+		return "no such process is alive in this pid namespace";
+	case -ENXIO:
+		return "none of the CPUs is online";
+	case -EPROTOTYPE:
+		return "tracepoints, probes and breakpoints cannot be sampled";
+	case -EBUSY:
+		return "the counters or the LBR are reserved, perhaps by Intel PT or BTS";
+	case -ENODATA:
+		return "mem-loads needs mem-loads-aux in its group here; use perf mem record";
+	case -EACCES:
+	case -EPERM:
+		return "perf_event_paranoid or a security module forbids this event";
+	default:
+		return why_unsupported(request, err);
+	}
+}
+
+/* The attributes */
 
 /* A number that is absent is 0. The policy has checked the sizes. */
 static u64 number(const struct nlattr *attr)
@@ -176,10 +295,23 @@ static u64 sample_type(const struct pmudbg_request *request)
 	       (terms & PMUDBG_TERMS_DATA_SOURCE ? PERF_SAMPLE_DATA_SRC : 0);
 }
 
+static const char *check_terms(u32 terms, const struct perf_event_attr *attr)
+{
+	u32 unset_latencies = PMUDBG_TERMS_WEIGHT & PMUDBG_TERMS_WEIGHT << pmudbg_pebs_latencies();
+	bool ibs = uses_ibs(attr);
+
+	if (terms & ~pmudbg_event_terms(attr->type, attr->config, attr->precise_ip, ibs))
+		return "the filter has a term that this event cannot supply";
+	if (!ibs && terms & unset_latencies)
+		return "this kernel's PEBS driver does not report that latency; Linux 6.3 does";
+	return NULL;
+}
+
 static const char *complete_attr(const struct pmudbg_request *request, struct perf_event_attr *attr,
 				 struct nlattr **attrs)
 {
 	u32 flags = number(attrs[PMUDBG_A_RECORD_FLAGS]);
+	const char *problem;
 
 	attr->size = sizeof(*attr);
 	attr->sample_type = sample_type(request);
@@ -201,12 +333,9 @@ static const char *complete_attr(const struct pmudbg_request *request, struct pe
 
 	if (attr->enable_on_exec && !request->pid_count)
 		return "enable-on-exec needs a process to wait for";
-	if (request->filter.terms & ~pmudbg_event_terms(attr->type, attr->config, attr->precise_ip,
-							pmudbg_uses_ibs(attr)))
-		return "the filter has a term that this event cannot supply";
-	if (!pmudbg_uses_ibs(attr) && request->filter.terms & PMUDBG_TERMS_WEIGHT &
-	    PMUDBG_TERMS_WEIGHT << pmudbg_pebs_latencies())
-		return "this kernel's PEBS driver does not report that latency; Linux 6.3 does";
+	problem = check_terms(request->filter.terms, attr);
+	if (problem)
+		return problem;
 	return take_rate(attr, attrs);
 }
 
@@ -237,22 +366,32 @@ static const char *take_options(struct pmudbg_request *request, struct nlattr **
 	else if (request->thunks)
 		return "folding thunks needs a branch filter";
 
-	problem = pmudbg_br_filter_check(request->branch_filter) ?:
-		  take_cpus(request, attrs[PMUDBG_A_CPU_MASK]);
-	for (unsigned int i = 0; i < request->attr_count && !problem; i++)
+	problem = pmudbg_br_filter_check(request->branch_filter);
+	if (problem)
+		return problem;
+	for (unsigned int i = 0; i < request->attr_count; i++) {
 		problem = complete_attr(request, &request->attrs[i], attrs);
-	return problem;
+		if (problem)
+			return problem;
+	}
+	return take_cpus(request, attrs[PMUDBG_A_CPU_MASK]);
 }
 
 static const char *ask_for_branches(struct pmudbg_request *request)
 {
 	enum pmudbg_lbr_map map;
-	const char *problem = pmudbg_check_branches(request, &map);
+	const char *problem;
 
-	for (unsigned int i = 0; i < request->attr_count && !problem; i++)
+	if (!request->branch_filter)
+		return NULL;
+	problem = check_branches(request, &map);
+	if (problem)
+		return problem;
+
+	for (unsigned int i = 0; i < request->attr_count; i++)
 		request->attrs[i].branch_sample_type =
 			pmudbg_br_filter_for_perf(map, request->branch_filter, request->thunks);
-	return problem;
+	return NULL;
 }
 
 /* perf asks security modules only about CPU-wide kernel counters. */
@@ -283,7 +422,7 @@ int pmudbg_request_parse(struct pmudbg_request *request, struct genl_info *info)
 	problem = take_options(request, info->attrs);
 	if (problem)
 		return pmudbg_refuse(info->extack, NULL, -EINVAL, problem);
-	problem = request->branch_filter ? ask_for_branches(request) : NULL;
+	problem = ask_for_branches(request);
 	if (problem)
 		return pmudbg_refuse(info->extack, info->attrs[PMUDBG_A_BRANCH_FILTER], -EOPNOTSUPP,
 				     problem);
@@ -291,8 +430,10 @@ int pmudbg_request_parse(struct pmudbg_request *request, struct genl_info *info)
 	if (err)
 		return err;
 
-	request->filter_text = text ? nla_strdup(text, GFP_KERNEL) : NULL;
-	return text && !request->filter_text ? -ENOMEM : 0;
+	if (!text)
+		return 0;
+	request->filter_text = nla_strdup(text, GFP_KERNEL);
+	return request->filter_text ? 0 : -ENOMEM;
 }
 
 void pmudbg_request_release(struct pmudbg_request *request)

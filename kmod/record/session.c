@@ -1,11 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A sampling session's start, its status and its end. */
+#include <linux/pid.h>
 #include <linux/slab.h>
 
+#include "kmod/debugfs.h"
 #include "kmod/record/record.h"
 #include "kmod/record/session.h"
+#include "lib/branch-filter.h"
 
-static void add_up(const struct pmudbg_session *session, struct pmudbg_status *status)
+struct status {
+	struct pmudbg_counts counts;
+	u64 filtered, seen;
+	unsigned int clause_count;
+	struct pmudbg_health health;
+};
+
+static struct pmudbg_session *session_of(struct pmudbg_stream *stream)
+{
+	return container_of(stream, struct pmudbg_session, stream);
+}
+
+static void add_up(const struct pmudbg_session *session, struct status *status)
 {
 	unsigned int cpu, clauses = session->request.filter.clause_count;
 	struct pmudbg_counts *sum = &status->counts;
@@ -26,20 +41,19 @@ static void add_up(const struct pmudbg_session *session, struct pmudbg_status *s
 	status->clause_count = clauses;
 }
 
-struct pmudbg_status *pmudbg_session_status(struct pmudbg_session *session)
+/* For the caller to kfree(); NULL when memory is short. */
+static struct status *get_status(struct pmudbg_session *session)
 {
-	struct pmudbg_status *status = kzalloc(sizeof(*status), GFP_KERNEL);
+	struct status *status = kzalloc(sizeof(*status), GFP_KERNEL);
 
 	if (!status)
 		return NULL;
 	add_up(session, status);
-
-	mutex_lock(&session->lock);
-	pmudbg_targets_check(session);
-	status->health = session->health;
-	mutex_unlock(&session->lock);
+	pmudbg_targets_health(session, &status->health);
 	return status;
 }
+
+/* The status over netlink */
 
 static int put_cpus(struct sk_buff *skb, int type, const struct cpumask *cpus)
 {
@@ -61,7 +75,7 @@ static int put_health(struct sk_buff *skb, const struct pmudbg_health *health)
 	return 0;
 }
 
-static int put_counts(struct sk_buff *skb, const struct pmudbg_status *status)
+static int put_counts(struct sk_buff *skb, const struct status *status)
 {
 	const struct pmudbg_counts *counts = &status->counts;
 
@@ -78,7 +92,7 @@ static int put_counts(struct sk_buff *skb, const struct pmudbg_status *status)
 
 static int session_put_status(struct pmudbg_stream *stream, struct sk_buff *skb)
 {
-	struct pmudbg_status *status = pmudbg_session_status(pmudbg_session_of(stream));
+	struct status *status = get_status(session_of(stream));
 	int err;
 
 	if (!status)
@@ -90,23 +104,89 @@ static int session_put_status(struct pmudbg_stream *stream, struct sk_buff *skb)
 	return err;
 }
 
+/* The debugfs file "sessions": what each session asks for, and its counts */
+
+static void show_event(struct seq_file *m, const struct pmudbg_request *request)
+{
+	for (unsigned int i = 0; i < request->attr_count; i++) {
+		const struct perf_event_attr *attr = &request->attrs[i];
+
+		seq_printf(m, "  event:    type %u config 0x%llx %s %llu\n", attr->type,
+			   attr->config, attr->freq ? "frequency" : "period", attr->sample_period);
+	}
+}
+
+static void show_target(struct seq_file *m, const struct pmudbg_request *request)
+{
+	if (!request->pid_count) {
+		seq_printf(m, "  cpus:     %*pbl\n", cpumask_pr_args(&request->cpus));
+		return;
+	}
+	seq_puts(m, "  pids:     ");
+	for (unsigned int i = 0; i < request->pid_count; i++)
+		seq_printf(m, "%d%c", request->pids[i], i + 1 < request->pid_count ? ',' : '\n');
+}
+
+/* The text is only the owner's word. This is what the handler evaluates. */
+static void show_clause(struct seq_file *m, const struct pmudbg_sample_filter *filter,
+			unsigned int clause, u64 dropped)
+{
+	const char *separator = "  clause:   ";
+
+	for (unsigned int i = 0; i < filter->count; i++) {
+		const struct pmudbg_comparison *comparison = &filter->comparisons[i];
+
+		if (comparison->clause != clause)
+			continue;
+		seq_printf(m, "%s%s %s 0x%llx", separator, pmudbg_term_names[comparison->term],
+			   pmudbg_op_names[comparison->op], comparison->value);
+		separator = " || ";
+	}
+	seq_printf(m, " (dropped %llu)\n", dropped);
+}
+
+static int session_show(struct pmudbg_stream *stream, struct seq_file *m)
+{
+	struct pmudbg_session *session = session_of(stream);
+	struct status *status = get_status(session);
+	const struct pmudbg_request *request = &session->request;
+	char words[PMUDBG_BR_WORDS_MAX];
+
+	if (!status)
+		return -ENOMEM;
+
+	seq_printf(m, "session of pid %d\n", pid_vnr(stream->owner));
+	show_event(m, request);
+	show_target(m, request);
+	if (request->branch_filter)
+		seq_printf(m, "  branches: %s%s\n",
+			   pmudbg_br_filter_format(request->branch_filter, words),
+			   request->thunks ? " (thunks folded)" : "");
+	if (request->filter_text) {
+		seq_puts(m, "  filter:   ");
+		pmudbg_seq_text(m, request->filter_text);
+		seq_putc(m, '\n');
+	}
+	for (unsigned int i = 0; i < status->clause_count; i++)
+		show_clause(m, &request->filter, i, status->counts.dropped[i]);
+	seq_printf(m, "  samples:  seen %llu kept %llu filtered %llu lost %llu\n", status->seen,
+		   status->counts.kept, status->filtered, status->counts.lost);
+	kfree(status);
+	return 0;
+}
+
+/* The start and the end */
+
 static void session_stop(struct pmudbg_stream *stream)
 {
-	struct pmudbg_session *session = pmudbg_session_of(stream);
-
-	mutex_lock(&session->lock);
-	session->stopped = true;
-	pmudbg_targets_close(session);
-	mutex_unlock(&session->lock);
-	/* A software event's handler may have been interrupted by the closing. */
-	synchronize_rcu_expedited();
+	pmudbg_targets_close(session_of(stream));
 }
 
 static void session_free(struct pmudbg_stream *stream)
 {
-	struct pmudbg_session *session = pmudbg_session_of(stream);
+	struct pmudbg_session *session = session_of(stream);
 
-	pmudbg_hotplug_unwatch(session);
+	pmudbg_targets_release(session);
 	pmudbg_stream_destroy(stream);
 	free_percpu(session->cpu);
 	pmudbg_request_release(&session->request);
@@ -116,21 +196,9 @@ static void session_free(struct pmudbg_stream *stream)
 static const struct pmudbg_stream_ops session_ops = {
 	.stop		= session_stop,
 	.put_status	= session_put_status,
-	.show		= pmudbg_session_show,
+	.show		= session_show,
 	.free		= session_free,
 };
-
-static int open_events(struct pmudbg_session *session, struct netlink_ext_ack *extack)
-{
-	int err;
-
-	mutex_lock(&session->lock);
-	err = pmudbg_hotplug_watch(session);
-	if (!err)
-		err = pmudbg_targets_open(session, extack);
-	mutex_unlock(&session->lock);
-	return err;
-}
 
 static struct pmudbg_stream *session_start(struct genl_info *info)
 {
@@ -140,8 +208,6 @@ static struct pmudbg_stream *session_start(struct genl_info *info)
 	if (!session)
 		return ERR_PTR(-ENOMEM);
 
-	mutex_init(&session->lock);
-	INIT_LIST_HEAD(&session->targets);
 	err = pmudbg_request_parse(&session->request, info);
 	if (err)
 		goto release;
@@ -154,15 +220,13 @@ static struct pmudbg_stream *session_start(struct genl_info *info)
 				 session->request.buffer_pages, info->extack);
 	if (err)
 		goto free_counts;
-
-	err = open_events(session, info->extack);
-	if (err) {
-		session_stop(&session->stream);
-		session_free(&session->stream);
-		return ERR_PTR(err);
-	}
+	err = pmudbg_targets_open(session, info->extack);
+	if (err)
+		goto destroy_stream;
 	return &session->stream;
 
+destroy_stream:
+	pmudbg_stream_destroy(&session->stream);
 free_counts:
 	free_percpu(session->cpu);
 release:

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A sampling session.
+ * A sampling session. session.c starts it: request.c checks what is asked for, and target.c
+ * opens the kernel counters, whose handler is in overflow.c.
  *
  * Lock order: the list of sessions, a session's lock, then perf's and CPU hotplug's.
  */
@@ -71,66 +72,22 @@ struct pmudbg_session {
 	bool stopped;
 };
 
-struct pmudbg_status {
-	struct pmudbg_counts counts;
-	u64 filtered, seen;
-	unsigned int clause_count;
-	struct pmudbg_health health;
-};
-
-static inline struct pmudbg_session *pmudbg_session_of(struct pmudbg_stream *stream)
-{
-	return container_of(stream, struct pmudbg_session, stream);
-}
-
-static inline u64 pmudbg_shown_address(const struct pmudbg_request *request, u64 address)
-{
-	return request->hide_kernel && pmudbg_is_kernel_address(address) ? 0 : address;
-}
-
 /* request.c. @request starts as zeroes, and must be released even after a failure. */
 int pmudbg_request_parse(struct pmudbg_request *request, struct genl_info *info);
 void pmudbg_request_release(struct pmudbg_request *request);
-
-/* AMD's other PMUs that can sample are IBS's, and precise events are handed to it too. */
-static inline bool pmudbg_uses_ibs(const struct perf_event_attr *attr)
-{
-	return get_ibs_caps() && attr->type != PERF_TYPE_SOFTWARE &&
-	       (attr->precise_ip || attr->type >= PERF_TYPE_MAX);
-}
-
-/* refusal.c. NULL, or why the event cannot have a branch stack here. Sets @map. */
-const char *pmudbg_check_branches(const struct pmudbg_request *request, enum pmudbg_lbr_map *map);
 /* What perf means when it answers @err; NULL if the errno says it all. */
 const char *pmudbg_explain_errno(const struct pmudbg_request *request, int err);
 
-/* session.c */
-/* For the caller to kfree(); NULL when memory is short. */
-struct pmudbg_status *pmudbg_session_status(struct pmudbg_session *session);
-
-/* debugfs.c */
-int pmudbg_session_show(struct pmudbg_stream *stream, struct seq_file *m);
-
-/* target.c. All need the session's lock. */
+/* target.c. After the closing no handler runs; the release follows it, once. */
 int pmudbg_targets_open(struct pmudbg_session *session, struct netlink_ext_ack *extack);
-void pmudbg_targets_update_cpu(struct pmudbg_session *session, unsigned int cpu);
-void pmudbg_targets_check(struct pmudbg_session *session);
+void pmudbg_targets_health(struct pmudbg_session *session, struct pmudbg_health *health);
 void pmudbg_targets_close(struct pmudbg_session *session);
-
-/* hotplug.c */
-int pmudbg_hotplug_watch(struct pmudbg_session *session);
-void pmudbg_hotplug_unwatch(struct pmudbg_session *session);
-
-/* branches.c: classifies and filters perf's @stack into @branches, and returns how many. */
-unsigned int pmudbg_take_branches(const struct pmudbg_request *request,
-				  const struct perf_branch_stack *stack,
-				  struct pmudbg_branch branches[PMUDBG_MAX_LBR]);
+void pmudbg_targets_release(struct pmudbg_session *session);
 
 /* overflow.c */
 void pmudbg_overflow(struct perf_event *event, struct perf_sample_data *data, struct pt_regs *regs);
 
 /* cgroup.c. The last two are about the current task, and safe in an NMI. */
-int pmudbg_cgroup_find(const char *path, u64 *id);
 bool pmudbg_cgroup_exists(u64 id);
 u64 pmudbg_cgroup_current(void);
 bool pmudbg_cgroup_under(u64 id);

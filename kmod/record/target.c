@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A session's kernel counters, for each CPU or for each thread. */
+/* A session's kernel counters, for each CPU or for each thread, as CPUs come and go. */
+#include <linux/cpu.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 
 #include "kmod/compat.h"
 #include "kmod/netlink.h"
+#include "kmod/record/record.h"
 #include "kmod/record/session.h"
 
 #define ANY_CPU	(-1)
@@ -18,6 +20,8 @@ struct target {
 	struct perf_event *events[PMUDBG_MAX_ENCODINGS];
 };
 
+static enum cpuhp_state hotplug_state;
+
 static void check_target(struct pmudbg_health *health, struct target *target)
 {
 	for (unsigned int i = 0; i < target->count && !target->in_error; i++) {
@@ -28,14 +32,6 @@ static void check_target(struct pmudbg_health *health, struct target *target)
 		if (target->cpu != ANY_CPU)
 			cpumask_set_cpu(target->cpu, &health->failed);
 	}
-}
-
-void pmudbg_targets_check(struct pmudbg_session *session)
-{
-	struct target *target;
-
-	list_for_each_entry(target, &session->targets, entry)
-		check_target(&session->health, target);
 }
 
 /* Releasing is the only way to stop inherited events: disabling misses the children. */
@@ -53,14 +49,6 @@ static void close_target(struct pmudbg_health *health, struct target *target)
 	health->time_enabled += enabled;
 	list_del(&target->entry);
 	kfree(target);
-}
-
-void pmudbg_targets_close(struct pmudbg_session *session)
-{
-	struct target *target, *next;
-
-	list_for_each_entry_safe(target, next, &session->targets, entry)
-		close_target(&session->health, target);
 }
 
 static int add_event(struct pmudbg_session *session, struct target *target,
@@ -105,46 +93,25 @@ static int open_target(struct pmudbg_session *session, int cpu, struct task_stru
 	return err;
 }
 
+/* It is enough that one CPU has the event, since the others may be of another core type. */
 static int open_cpus(struct pmudbg_session *session)
 {
-	int result = -ENXIO;
+	bool opened = false, lacking = false;
 	unsigned int cpu;
 
 	for_each_cpu_and(cpu, &session->request.cpus, &session->online) {
 		int err = open_target(session, cpu, NULL);
 
-		if (!err || (err == -ENOENT && result))
-			result = err;
-		else if (err != -ENOENT && cpumask_test_cpu(cpu, &session->online))
+		if (!err)
+			opened = true;
+		else if (err == -ENOENT)
+			lacking = true;
+		else if (cpumask_test_cpu(cpu, &session->online))
 			return err;
 	}
-	return result;
-}
-
-void pmudbg_targets_update_cpu(struct pmudbg_session *session, unsigned int cpu)
-{
-	struct pmudbg_health *health = &session->health;
-	struct target *target;
-	int err;
-
-	if (session->request.pid_count || !cpumask_test_cpu(cpu, &session->request.cpus))
-		return;
-
-	list_for_each_entry(target, &session->targets, entry) {
-		if (target->cpu == cpu) {
-			close_target(health, target);
-			cpumask_set_cpu(cpu, &health->left);
-			break;
-		}
-	}
-	if (!cpumask_test_cpu(cpu, &session->online))
-		return;
-
-	err = open_target(session, cpu, NULL);
-	if (!err)
-		cpumask_set_cpu(cpu, &health->joined);
-	else if (err != -ENOENT && cpumask_test_cpu(cpu, &session->online))
-		cpumask_set_cpu(cpu, &health->failed);
+	if (opened)
+		return 0;
+	return lacking ? -ENOENT : -ENXIO;
 }
 
 /*
@@ -202,12 +169,174 @@ static int open_process(struct pmudbg_session *session, pid_t number)
 	return attached ? 0 : -ESRCH;
 }
 
-int pmudbg_targets_open(struct pmudbg_session *session, struct netlink_ext_ack *extack)
+static int open_targets(struct pmudbg_session *session)
 {
 	const struct pmudbg_request *request = &session->request;
-	int err = request->pid_count ? 0 : open_cpus(session);
 
-	for (unsigned int i = 0; i < request->pid_count && !err; i++)
-		err = open_process(session, request->pids[i]);
-	return err ? pmudbg_refuse(extack, NULL, err, pmudbg_explain_errno(request, err)) : 0;
+	if (!request->pid_count)
+		return open_cpus(session);
+	for (unsigned int i = 0; i < request->pid_count; i++) {
+		int err = open_process(session, request->pids[i]);
+
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+/*
+ * CPU hotplug. perf detaches a CPU's events for good when it goes offline. New ones
+ * cannot be made in a hotplug callback: one with a branch stack flips a static key,
+ * which takes the hotplug lock. So the callbacks leave that to a worker.
+ */
+
+static void update_cpu(struct pmudbg_session *session, unsigned int cpu)
+{
+	struct pmudbg_health *health = &session->health;
+	struct target *target;
+	int err;
+
+	list_for_each_entry(target, &session->targets, entry) {
+		if (target->cpu == cpu) {
+			close_target(health, target);
+			cpumask_set_cpu(cpu, &health->left);
+			break;
+		}
+	}
+	if (!cpumask_test_cpu(cpu, &session->online))
+		return;
+
+	err = open_target(session, cpu, NULL);
+	if (!err)
+		cpumask_set_cpu(cpu, &health->joined);
+	else if (err != -ENOENT && cpumask_test_cpu(cpu, &session->online))
+		cpumask_set_cpu(cpu, &health->failed);
+}
+
+static void follow_cpus(struct work_struct *work)
+{
+	struct pmudbg_session *session = container_of(work, struct pmudbg_session, hotplug_work);
+	unsigned int cpu;
+
+	mutex_lock(&session->lock);
+	for_each_cpu(cpu, &session->changed) {
+		if (!cpumask_test_and_clear_cpu(cpu, &session->changed) || session->stopped)
+			continue;
+		session->health.hotplugs++;
+		if (!cpumask_test_cpu(cpu, &session->request.cpus))
+			continue;
+		/* Without a buffer, its samples count as lost. */
+		pmudbg_ring_add_cpu(session->stream.ring, cpu);
+		if (!session->request.pid_count)
+			update_cpu(session, cpu);
+	}
+	mutex_unlock(&session->lock);
+	pmudbg_ring_wake(session->stream.ring);
+}
+
+static int note_change(unsigned int cpu, struct hlist_node *node, bool online)
+{
+	struct pmudbg_session *session = container_of(node, struct pmudbg_session, hotplug);
+
+	assign_bit(cpu, cpumask_bits(&session->online), online);
+	/* The worker that clears the bit below must see the one above. */
+	smp_mb__before_atomic();
+	cpumask_set_cpu(cpu, &session->changed);
+	queue_work(system_long_wq, &session->hotplug_work);
+	return 0;
+}
+
+static int cpu_came(unsigned int cpu, struct hlist_node *node)
+{
+	return note_change(cpu, node, true);
+}
+
+static int cpu_goes(unsigned int cpu, struct hlist_node *node)
+{
+	return note_change(cpu, node, false);
+}
+
+static int watch_cpus(struct pmudbg_session *session)
+{
+	int err = cpuhp_state_add_instance_nocalls(hotplug_state, &session->hotplug);
+
+	if (err)
+		return err;
+
+	cpus_read_lock();
+	cpumask_copy(&session->online, cpu_online_mask);
+	cpus_read_unlock();
+	return 0;
+}
+
+/* What a session calls */
+
+int pmudbg_targets_open(struct pmudbg_session *session, struct netlink_ext_ack *extack)
+{
+	int err;
+
+	mutex_init(&session->lock);
+	INIT_LIST_HEAD(&session->targets);
+	INIT_WORK(&session->hotplug_work, follow_cpus);
+
+	mutex_lock(&session->lock);
+	err = watch_cpus(session);
+	if (err) {
+		mutex_unlock(&session->lock);
+		return err;
+	}
+	err = open_targets(session);
+	mutex_unlock(&session->lock);
+	if (!err)
+		return 0;
+
+	pmudbg_targets_close(session);
+	pmudbg_targets_release(session);
+	return pmudbg_refuse(extack, NULL, err, pmudbg_explain_errno(&session->request, err));
+}
+
+void pmudbg_targets_health(struct pmudbg_session *session, struct pmudbg_health *health)
+{
+	struct target *target;
+
+	mutex_lock(&session->lock);
+	list_for_each_entry(target, &session->targets, entry)
+		check_target(&session->health, target);
+	*health = session->health;
+	mutex_unlock(&session->lock);
+}
+
+void pmudbg_targets_close(struct pmudbg_session *session)
+{
+	struct target *target, *next;
+
+	mutex_lock(&session->lock);
+	session->stopped = true;
+	list_for_each_entry_safe(target, next, &session->targets, entry)
+		close_target(&session->health, target);
+	mutex_unlock(&session->lock);
+	/* A software event's handler may have been interrupted by the closing. */
+	synchronize_rcu_expedited();
+}
+
+void pmudbg_targets_release(struct pmudbg_session *session)
+{
+	cpuhp_state_remove_instance_nocalls(hotplug_state, &session->hotplug);
+	cancel_work_sync(&session->hotplug_work);
+}
+
+int pmudbg_record_init(void)
+{
+	int state = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "pmudbg/record:online", cpu_came,
+					    cpu_goes);
+
+	if (state < 0)
+		return state;
+	hotplug_state = state;
+	return 0;
+}
+
+void pmudbg_record_exit(void)
+{
+	cpuhp_remove_multi_state(hotplug_state);
 }
