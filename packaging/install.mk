@@ -65,4 +65,4 @@ deb: packages-deb $(EVENT_FILES)
 
 check-install: packages-check packages-deb packages-install vm
 	@$(TEST_ENV) sh -c '. selftests/lib/runner.sh; \
-		run_test install 1800 $(CURDIR)/selftests/install/install.sh | tally $(V)'
+		run_test install 3600 $(CURDIR)/selftests/install/install.sh | tally $(V)'

@@ -1,8 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Installs the last commit from a git URL and from its packages, into staging folders,
-# and boots the result. Run by "make check-install".
+# Installs the last commit from a git URL and from its packages, into staging folders and
+# into a clean Debian 13, and boots the result. Run by "make check-install".
 . "$SELFTESTS/lib/tap.sh"
+# shellcheck source=scripts/debian.sh
+. "$SRCTREE/scripts/debian.sh"
 unset MFLAGS MAKELEVEL
 # The kernel trees are only unpacked, so nothing has brought in pahole.
 export MAKEFLAGS=CONFIG_DEBUG_INFO_BTF_MODULES=
@@ -43,6 +45,30 @@ loads_itself() {
 	is "$1: dump loads the module by itself" "$status $(json '[.cpus[].cpu]')" "0 [0,1]"
 }
 
+# in_debian COMMAND...: the mount of /proc ends with the command.
+in_debian() {
+	unshare -m --mount-proc=debian/proc env -i PATH=/usr/sbin:/usr/bin \
+		DEBIAN_FRONTEND=noninteractive chroot debian "$@"
+}
+
+# apt runs the maintainer scripts, and they have DKMS build for the kernel that the VM calls 6.12.
+test_clean_debian() {
+	local kernel=6.12 release
+
+	release=$(cat "$PMUDBG_CACHE/kernels/$kernel/release")
+	step "a clean Debian 13" debootstrap --variant=minbase trixie debian "$(mirror Debian)"
+	sources trixie >debian/etc/apt/sources.list
+	cp clone/build/deb/pmudbg{_*_amd64,-dkms_*_all}.deb debian/tmp
+	step "reads its archive" in_debian apt-get update
+	step "and installs the packages" in_debian sh -c \
+		"apt-get install -y --no-install-recommends linux-headers-$release /tmp/*.deb"
+	like "DKMS has installed the module" "$(in_debian dkms status)" "^pmudbg/$version, ${release/+/.},.* installed"
+	like "the tool runs there" "$(in_debian pmudbg decode -m zen6 PERF_CTL0 4300c2)" ex_ret_brn
+	loads_itself "Debian 13's DKMS" debian /usr/bin/pmudbg
+	step "the packages are purged" in_debian apt-get purge -y pmudbg pmudbg-dkms
+	is "and leave nothing" "$(find debian/{usr,var/lib/dkms} -name 'pmudbg*')" ""
+}
+
 step "clone" git clone -q "file://$SRCTREE" clone
 step "the tool installs without kernel headers" \
 	make -C clone install-tool DESTDIR="$PWD/tool" KDIR=/nonexistent
@@ -72,6 +98,14 @@ for kernel in $KERNELS; do
 	step "$kernel: DKMS builds the package's source" staged_dkms install "pmudbg/$version"
 	loads_itself "$kernel, from packages" packaged /usr/bin/pmudbg
 done
+
+if [ "$EUID" -ne 0 ]; then
+	skip "a clean Debian 13" "needs root"
+elif [[ " $KERNELS " != *" 6.12 "* ]]; then
+	skip "a clean Debian 13" "needs its kernel, 6.12"
+else
+	test_clean_debian
+fi
 
 # Without MACHINE, the tests take the guest for a real machine.
 step "make install-kselftests" make -C clone install-kselftests INSTALL_PATH="$PWD/tests"
