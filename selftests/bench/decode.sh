@@ -1,12 +1,40 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# Time and peak memory of decode and doctor on piped logs of growing size, beside grep -ci on the same.
-# One log is ordinary messages with a dump in every megabyte, and the other is nothing but dumps.
+# CPU time and peak memory of decode and doctor: on piped logs beside grep, and on large saved
+# dumps beside jq. BASELINE may name another build of pmudbg, which is then a second peer.
 set -eu
 . "$SELFTESTS/lib/sysrq.sh"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
+
+# measure COMMAND...: prints its CPU seconds, peak kilobytes and exit status.
+measure() {
+	/usr/bin/time -o usage -f '%U %S %M %x' "$@" >/dev/null 2>errors || :
+	tail -n 1 usage | awk '{ print $1 + $2, $3, $4 }'
+}
+
+# from_pipe FILE MEGABYTES COMMAND...: the same, while it reads copies of FILE.
+from_pipe() {
+	yes "$1" | head -n $(($2 * 1000000 / $(wc -c <"$1") + 1)) | xargs cat |
+		{ shift 2; measure "$@"; }
+}
+
+# row INPUT COMMAND STATUS MOST_KB OURS PEER BASELINE: fails if we did not do the job within MOST_KB.
+row() {
+	echo "$5 $6 $7" | awk -v input="$1" -v command="$2" -v status="$3" -v most="$4" '
+		function ratio(peer) { return peer ? sprintf("%.2f", $1 / peer) : "-" }
+		{
+			printf "%-24s %-14s %6.2f %8d %7s %8d %9s %8s\n", input, command,
+				$1, $2, ratio($4), $5, ratio($7), $8
+			exit $3 != status || $2 > most
+		}' || { echo "expected status $3, in $4 kB at most" >&2; exit 1; }
+}
+
+heading() {
+	printf '\n%-24s %-14s %6s %8s %7s %8s %9s %8s\n' input command "CPU s" "peak kB" "/$1" "its kB" \
+		/baseline "its kB"
+}
 
 for cpu in $(seq 0 63); do
 	sysrq_intel "$cpu" 70000000f 0 b0 200000001 5300c4/800000000000
@@ -14,28 +42,68 @@ done | sed 's/^/[12345.678901] /' >round
 for _ in $(seq 12); do cat round; done >dumps
 {
 	head -n 22 round
-	seq 10000 | sed 's/.*/Mar  3 10:00:01 box kernel: [&.123456] usb 1-1: new high-speed USB device number & using xhci_hcd/'
+	seq 1000 | while read -r n; do
+		sed "s/^/Mar  3 10:00:01 box kernel: [$n.123456] /" <<-END
+			usb 1-1: new high-speed USB device number $n using xhci_hcd
+			audit: type=1400 audit(1772532001.$n:44): apparmor="DENIED" operation="open" pid=$n
+			IN=eth0 OUT= SRC=192.0.2.7 DST=192.0.2.1 LEN=60 TTL=54 ID=$n PROTO=TCP SPT=44012 DPT=22
+			EXT4-fs (nvme0n1p2): mounted filesystem with ordered data mode. Quota mode: none.
+			br0: port $n(veth3fa1) entered forwarding state
+			CPU3: Package temperature above threshold, cpu clock throttled (total events = $n)
+			worker[$n]: segfault at 8 ip 000055d0c1a2b3c4 sp 00007ffd1c2e3f40 error 4 in worker
+			nvme nvme0: I/O $n QID 4 timeout, completion polled
+			Memory cgroup out of memory: Killed process $n (java) total-vm:8123456kB
+			 ? __schedule+0x3c4/0xb20
+		END
+	done
 } >ordinary
 
-# measure FILE MEGABYTES COMMAND...: prints its CPU seconds and peak kilobytes.
-measure() {
-	yes "$1" | head -n $(($2 * 1000000 / $(wc -c <"$1") + 1)) | xargs cat >pipe &
-	shift 2
-	/usr/bin/time -o usage -f '%U %S %M' "$@" <pipe | wc -c >/dev/null
-	tail -n 1 usage | awk '{ print $1 + $2, $3 }'
-}
-
-mkfifo pipe
-printf '%-9s %5s %-14s %8s %9s %7s\n' log MB command "CPU s" "peak kB" "/grep"
-for log in ordinary dumps; do
-	for size in 10 "${MEGABYTES-1000}"; do
-		peer=$(measure $log "$size" grep -ciE 'cpu#|rdmsr|wrmsr|hw-pmu')
-		for command in decode "decode --json" "doctor -"; do
-			# shellcheck disable=SC2086
-			echo "$(measure $log "$size" pmudbg $command) $peer" |
-				awk -v name=$log -v size="$size" -v command="$command" '{
-					printf "%-9s %5d %-14s %8.2f %9d %7.1f\n", name, size, command,
-						$1, $2, $1 / ($3 ? $3 : 0.01) }'
-		done
+heading grep
+for log in "ordinary 10" "ordinary ${MEGABYTES-1000}" "dumps 30"; do
+	# shellcheck disable=SC2086
+	for command in decode "decode --json" "doctor -"; do
+		row "log, $log MB" "$command" 0 10000 "$(from_pipe $log pmudbg $command)" \
+			"$(from_pipe $log grep -ciE 'cpu#|rdmsr|wrmsr|hw-pmu')" \
+			"${BASELINE:+$(from_pipe $log "$BASELINE" $command)}"
 	done
 done
+
+# machine CPUS: a saved dump of Sapphire Rapids cores, each with an owner of its own.
+machine() {
+	{
+		sysrq_globals 0 1000f000000ff 0 b0
+		sysrq_general 0 200000001 5300c4/800000000000 0/0 0/0 0/0 0/0 0/0 0/0 0/0
+		for fixed in 0 1 2 3; do sysrq_line 0 "fixed-PMC$fixed count" 800000000000; done
+	} | pmudbg decode --json --model sapphirerapids | awk -v cpus="$1" '
+		/^  \],?$/ && inside {
+			for (cpu = 0; cpu < cpus; cpu++) {
+				copy = text
+				sub(/"cpu": 0/, "\"cpu\": " cpu % 8192, copy)
+				sub(/"kind": "unknown", "pid": null, "comm": null/,
+				    "\"kind\": \"process\", \"pid\": " 1000 + cpu ", \"comm\": \"perf\"", copy)
+				printf "%s%s", cpu ? "," : "", copy
+			}
+			inside = 0
+		}
+		inside { text = text $0 "\n"; next }
+		/"cpus": \[/ { inside = 1 }
+		{ sub(/"source": "log"/, "\"source\": \"module\""); print }'
+}
+
+heading jq
+machine 5120 >saved.json
+peer=$(measure jq .version saved.json)
+# shellcheck disable=SC2086
+for command in decode "decode --json" doctor; do
+	row "5,120 CPUs, $(($(wc -c <saved.json) / 1000000)) MB" "$command" 0 100000 \
+		"$(measure pmudbg $command saved.json)" "$peer" \
+		"${BASELINE:+$(measure "$BASELINE" $command saved.json)}"
+done
+
+machine 40000 >saved.json
+row "past the limit, $(($(wc -c <saved.json) / 1000000)) MB" decode 2 10000 \
+	"$(measure pmudbg decode saved.json)" "0 0 0" ""
+grep -q "past the limit" errors
+# shellcheck disable=SC2002
+row "the same from a pipe" decode 2 100000 "$(cat saved.json | measure pmudbg decode)" "0 0 0" ""
+grep -q "past the limit" errors
