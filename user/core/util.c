@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 #include <search.h>
+#include <time.h>
 
 #include "core/term.h"
 #include "core/util.h"
@@ -120,4 +121,12 @@ char *read_first_line(const char *path_fmt, ...)
 	}
 	fclose(file);
 	return line;
+}
+
+u64 monotonic_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }

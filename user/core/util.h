@@ -64,4 +64,6 @@ bool parse_hex(const char *text, u64 *value);
 /* The first line of a sysfs or proc file, without its newline; NULL and errno on failure. */
 __printf(1, 2) char *read_first_line(const char *path_fmt, ...);
 
+u64 monotonic_ns(void);
+
 #endif /* PMUDBG_UTIL_H */

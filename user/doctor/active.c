@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sched.h>
 #include <sys/ioctl.h>
-#include <time.h>
 
 #include "doctor/active.h"
 #include "perf/ring.h"
@@ -47,14 +46,6 @@ static const struct loop_event {
 static void spin(u64 rounds)
 {
 	asm volatile("1: dec %0; jnz 1b" : "+r" (rounds) : : "cc");
-}
-
-static u64 now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000 * NS_PER_MS + now.tv_nsec;
 }
 
 static void conclude(struct active_check *check, enum active_result result, const char *reason)
@@ -187,7 +178,7 @@ static bool judge_samples(struct active_check *check, const struct reading *read
 static void await_samples(struct active_check *check, int fd, struct perf_event_mmap_page *ring,
 			  bool branches)
 {
-	u64 deadline = now_ns() + DEADLINE_NS;
+	u64 deadline = monotonic_ns() + DEADLINE_NS;
 	struct reading reading;
 
 	ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
@@ -198,7 +189,7 @@ static void await_samples(struct active_check *check, int fd, struct perf_event_
 		read_samples(check, ring);
 		if (judge_samples(check, &reading, branches))
 			return;
-	} while (now_ns() < deadline);
+	} while (monotonic_ns() < deadline);
 	conclude(check, ACTIVE_SKIPPED, "the counter overflowed too seldom in the time allowed");
 }
 

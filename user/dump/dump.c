@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "commands.h"
+#include "core/term.h"
 #include "core/watch.h"
-#include "dump/watch.h"
 #include "input/machine.h"
 #include "module/query.h"
 #include "module/settle.h"
 #include "schedule/describe.h"
 #include "snapshot/saved.h"
-#include "system/kvm.h"
+#include "system/sysfs.h"
+#include "view/changes.h"
 #include "view/map.h"
 #include "view/view.h"
 
@@ -22,6 +23,13 @@ static const struct cli_option options[] = {
 	{ OPT_WATCH, "watch", NULL, "print each change of configuration, until Ctrl-C" },
 	{ 'I', "interval", "MS", "with --watch, look this often (default 100)" },
 	{}
+};
+
+enum dump_format {
+	FORMAT_TEXT,
+	FORMAT_JSON,
+	FORMAT_SYSRQ,
+	FORMAT_MAP,
 };
 
 struct request {
@@ -99,9 +107,6 @@ static int take_dump(struct nl_socket *nlsk, const struct request *request, stru
 {
 	int err;
 
-	err = nlsock_open(nlsk);
-	if (err)
-		return err;
 	err = query_snapshot(nlsk, &request->cpus, snap);
 	if (err || request->format == FORMAT_SYSRQ)
 		return err;
@@ -145,32 +150,126 @@ static void print_dump(const struct request *request, struct snapshot *snap)
 	view_notes(snap, mediated_vpmu_is_on());
 }
 
-static int dump_once(const struct request *request)
+static int dump_once(struct nl_socket *nlsk, const struct request *request)
 {
 	struct snapshot snap = {};
-	struct nl_socket nlsk;
-	int err = take_dump(&nlsk, request, &snap);
+	int err;
 
-	if (err)
-		notice("%s", nlsk.problem);
-	else
+	err = take_dump(nlsk, request, &snap);
+	if (!err)
 		print_dump(request, &snap);
 	snapshot_free(&snap);
-	nlsock_close(&nlsk);
+	return err;
+}
+
+/* Watching */
+
+#define CURSOR_HOME	"\033[H"
+#define CLEAR_BELOW	"\033[J"
+
+struct live_map {
+	struct map_legend legend;
+	char *shown;
+};
+
+/* A terminal shows the latest map. Anything else gets each map that differs, under its time. */
+static void show_map(struct live_map *map, struct snapshot *snap)
+{
+	char time[WATCH_STAMP_SIZE], *text;
+
+	forget_unsettled_counts(snap);
+	text = map_draw(snap, &map->legend);
+	if (!map->shown || strcmp(map->shown, text) != 0) {
+		watch_stamp(time);
+		if (can_redraw())
+			printf(CURSOR_HOME CLEAR_BELOW "%s\n%s", time, text);
+		else
+			printf("%s\n%s\n", time, text);
+	}
+	free(map->shown);
+	map->shown = text;
+}
+
+static void print_changes(const struct snapshot *before, const struct snapshot *after, bool json)
+{
+	struct changes changes;
+	char time[WATCH_STAMP_SIZE];
+
+	changes_find(&changes, before, after, false);
+	watch_stamp(time);
+
+	if (!json)
+		changes_print(&changes, time);
+	for (size_t i = 0; json && i < changes.count; i++) {
+		struct json line;
+
+		json_begin(&line, stdout, JSON_LINE);
+		json_add_text(&line, "time", time);
+		json_add_change(&line, &changes.list[i]);
+		json_end(&line);
+	}
+	free(changes.list);
+}
+
+/* Until SIGINT or SIGTERM. */
+static int watch(struct nl_socket *nlsk, const struct request *request)
+{
+	const unsigned int ms = request->interval_ms ?: WATCH_DEFAULT_MS;
+	struct snapshot before = {}, after;
+	struct live_map map = {};
+	bool last = false;
+	int err;
+
+	err = query_snapshot(nlsk, &request->cpus, &before);
+	if (err)
+		goto out;
+
+	notice("watching %zu CPU%s every %u ms; Ctrl-C ends", before.nr_cpus,
+	       before.nr_cpus == 1 ? "" : "s", ms);
+	if (request->format == FORMAT_MAP)
+		show_map(&map, &before);
+
+	/* After the signal comes one more look, for what changed just before it. */
+	while (!last && !fflush(stdout)) {
+		last = watch_pause(ms);
+		err = query_snapshot(nlsk, &request->cpus, &after);
+		if (err) {
+			snapshot_free(&after);
+			goto out;
+		}
+		if (request->format == FORMAT_MAP)
+			show_map(&map, &after);
+		else
+			print_changes(&before, &after, request->format == FORMAT_JSON);
+		snapshot_free(&before);
+		before = after;
+	}
+out:
+	free(map.shown);
+	map_legend_free(&map.legend);
+	snapshot_free(&before);
 	return err;
 }
 
 static int run_dump(struct cli *cli)
 {
 	struct request request = {};
+	struct nl_socket nlsk;
 	int err;
 
 	if (parse_options(cli, &request))
 		return STATUS_FAILED;
 	if (request.watch)
-		err = watch_changes(&request.cpus, request.interval_ms, request.format);
-	else
-		err = dump_once(&request);
+		watch_begin();
+
+	err = nlsock_open(&nlsk);
+	if (err)
+		goto out;
+	err = request.watch ? watch(&nlsk, &request) : dump_once(&nlsk, &request);
+out:
+	if (err)
+		notice("%s", nlsk.problem);
+	nlsock_close(&nlsk);
 	return err ? STATUS_FAILED : STATUS_OK;
 }
 

@@ -282,13 +282,15 @@ static int run_events(struct cli *cli)
 		watch_begin();
 
 	err = nlsock_open(&nlsk);
-	if (!err)
-		err = event_source_open(&source);
-	if (!err)
-		err = list_events(&request, &source);
+	if (err)
+		goto out;
+	err = event_source_open(&source);
+	if (err)
+		goto out;
+	err = list_events(&request, &source);
+out:
 	if (err)
 		notice("%s", nlsk.problem);
-
 	event_source_close(&source);
 	nlsock_close(&nlsk);
 	return err ? STATUS_FAILED : STATUS_OK;

@@ -280,7 +280,9 @@ static int resolve_terms(struct event *event, char *rest, const struct sysfs_pmu
 
 	if (!rest)
 		return fail("event '%s' lacks its closing slash", event->name);
-	if (take_common_terms(event, terms) || sysfs_pmus_read(&all, SYSFS_ALL_PMUS))
+	if (take_common_terms(event, terms))
+		return -1;
+	if (sysfs_pmus_read(&all, SYSFS_ALL_PMUS))
 		return -1;
 
 	pmu = sysfs_pmus_find(&all, name);

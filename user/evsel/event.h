@@ -28,6 +28,8 @@ struct event {
 	bool most_precise, guest_by_default;
 };
 
+struct nearest;
+struct sysfs_pmu;
 struct sysfs_pmus;
 
 /* One event, to be counted or sampled. @name must outlive it. Reports its own failure. */
@@ -44,25 +46,23 @@ bool event_relax(struct event *event, int err);
 /* The filter terms that every encoding can supply. */
 u32 event_filter_terms(const struct event *event);
 
-/* event-names.c: perf's names for software, hardware and cache events, and its rNNN. */
+/* names.c */
+
+/* perf's names for software, hardware and cache events, and its rNNN. */
 bool event_name_generic(const char *name, struct encoding *encoding);
 /* The reverse, for a hardware or cache event; otherwise NULL. The caller frees the name. */
 char *event_generic_name(u32 type, u64 config);
 
-struct nearest;
-
 void event_offer_generic_names(struct nearest *nearest);
 
-struct sysfs_pmu;
-
 /*
- * event-listed.c: sets in @attr what perf's event files call @name on the core PMU @core.
+ * Sets in @attr what perf's event files call @name on the core PMU @core.
  * Returns 1, or 0 if they have no such name, or -1 after a message.
  */
 int event_name_listed(const struct sysfs_pmu *core, const char *name, struct perf_event_attr *attr);
 
 /*
- * event-pfm.c: sets the encodings and modifiers of a name that libpfm4 knows.
+ * Sets the encodings and modifiers of a name that libpfm4 knows.
  * @any_core says that one encoding suits every core type. Returns NULL, or a complaint.
  */
 const char *event_name_pfm(const char *name, struct event *event, bool *any_core);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sched.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "module/query.h"
@@ -31,14 +30,6 @@ static bool has_wrapped(const struct cpu_snapshot *cpu, const struct owner *owne
 	return value && !(*value & BIT_ULL(width - 1));
 }
 
-static u64 now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000000000ULL + now.tv_nsec;
-}
-
 /* A hypervisor may hold an interrupt back while the CPU is idle, or in a ring that is not counted. */
 static void visit(unsigned int cpu)
 {
@@ -47,7 +38,7 @@ static void visit(unsigned int cpu)
 	cpulist_add(&one, cpu);
 	if (sched_setaffinity(0, sizeof(one.bits), (cpu_set_t *)one.bits))
 		return;
-	for (u64 end = now_ns() + VISIT_NS; now_ns() < end;)
+	for (u64 end = monotonic_ns() + VISIT_NS; monotonic_ns() < end;)
 		for (volatile int i = 0; i < 10000; i++)
 			;
 	usleep(1000);

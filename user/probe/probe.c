@@ -2,7 +2,7 @@
 #include <limits.h>
 
 #include "commands.h"
-#include "probe/print.h"
+#include "probe/report.h"
 #include "probe/verdict.h"
 
 enum {
@@ -34,10 +34,7 @@ static int answer_cpu_wide(const struct cli *cli)
 		       strerror(access.cpu_wide.error));
 		return STATUS_FAILED;
 	}
-	if (cli->json)
-		probe_print_cpu_wide_json(&access);
-	else
-		probe_print_cpu_wide_text(&access);
+	probe_print_cpu_wide(&access, cli->json);
 	return access.cpu_wide.outcome == OUTCOME_ACCEPTED ? STATUS_OK : STATUS_FOUND;
 }
 
@@ -47,10 +44,13 @@ static int answer_report(const struct cli *cli)
 	int err;
 
 	err = probe_gather(&report, cli->argc ? cli->argv : NULL);
-	if (!err && cli->json)
+	if (err)
+		goto out;
+	if (cli->json)
 		probe_print_json(&report);
-	else if (!err)
+	else
 		probe_print_text(&report);
+out:
 	probe_free(&report);
 	return err ? STATUS_FAILED : STATUS_OK;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* All that a probe finds out, as plain data. */
+/* What probe finds out about this process and each PMU. */
 #ifndef PMUDBG_PROBE_REPORT_H
 #define PMUDBG_PROBE_REPORT_H
 
@@ -41,6 +41,9 @@ struct pmu_probe {
 	bool precise_ignored, branches_ignored;
 };
 
+void pmu_probe(struct pmu_probe *probe, const struct access_facts *facts,
+	       const struct sysfs_pmu *pmu);
+
 struct probe_report {
 	struct access access;
 	struct sysfs_pmus sysfs;
@@ -70,5 +73,12 @@ char *probe_unknown_reason(const struct pmu_probe *probe);
 
 /* The length of "uncore_cha" in "uncore_cha_12"; the whole length if no number follows. */
 size_t pmu_family_length(const char *name);
+
+/* report-print.c */
+
+void probe_print_text(const struct probe_report *report);
+void probe_print_json(const struct probe_report *report);
+/* The answer of --cpu-wide. */
+void probe_print_cpu_wide(const struct access *access, bool json);
 
 #endif /* PMUDBG_PROBE_REPORT_H */

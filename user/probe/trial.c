@@ -2,7 +2,6 @@
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
-#include <time.h>
 
 #include "probe/trial.h"
 #include "snapshot/pmu-members.h"
@@ -268,7 +267,7 @@ static bool is_barred_by_guests(const struct trial *trial, const struct failure 
 }
 
 static struct group_refusal refuse(const char *by, const struct failure *failure, const char *cause,
-			     const char *fix)
+				   const char *fix)
 {
 	return (struct group_refusal){
 		.by = by,
@@ -370,14 +369,6 @@ int trial_open(struct trial *trial)
 
 /* Running */
 
-static u64 now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000 * NS_PER_MS + now.tv_nsec;
-}
-
 static u64 turn_ns(const struct trial *trial)
 {
 	u64 longest = USUAL_TURN_NS;
@@ -395,7 +386,7 @@ bool trial_can_outlast(const struct trial *trial, size_t groups)
 /* A task's events count only while it runs. */
 static void pass_time(const struct trial *trial, u64 until)
 {
-	for (u64 now = now_ns(); now < until; now = now_ns())
+	for (u64 now = monotonic_ns(); now < until; now = monotonic_ns())
 		if (!trial->per_task)
 			usleep(min(until - now, 100 * NS_PER_MS) / 1000);
 }
@@ -455,7 +446,7 @@ static void run_together(struct trial *trial, int only, size_t groups)
 	for_each_run(run, trial, only)
 		read_times(run, &run->enabled, &run->running);
 
-	start = now_ns();
+	start = monotonic_ns();
 	for (size_t stage = 0; stage < ARRAY_SIZE(turns); stage++) {
 		if (!waiting && !(uneven && stage == 1))
 			break;

@@ -4,63 +4,13 @@
  * loses a turn. A trial has the last word where the prediction is in doubt, and
  * confirms that events fit, which disturbs nobody if they do.
  */
-#include <sched.h>
-
 #include "core/prose.h"
-#include "core/term.h"
-#include "probe/trial.h"
 #include "probe/verdict.h"
 #include "schedule/describe.h"
-#include "snapshot/owners.h"
-#include "system/kvm.h"
 
-#define TEXT_COLUMN	14
 #define ALL_THE_TIME	0.999
+/* So many orders of a rotation are tried, for the range of a share. */
 #define ORDERS		24
-
-/* What one group meets on some CPUs. */
-struct outcome_row {
-	size_t group;
-	enum verdict verdict;
-	struct cpulist cpus;
-	double share;		/* on the CPU where that is smallest */
-	double least, most;
-	bool pinned;
-	size_t counters;	/* that it needs */
-	const struct open_event *blockers[MAX_BLOCKERS];
-	size_t nr_blockers;
-	char *message, *fix;
-};
-
-struct fit {
-	struct fit_request *request;
-	struct trial trial;
-	struct nl_socket nlsk;
-	struct event_source source;
-
-	/* From the module */
-	bool listed;
-	struct event_list others;
-	const struct open_event **visitors;	/* tasks' pinned events */
-	size_t nr_visitors;
-
-	/* From the prediction */
-	bool doubtful, all_fit, displaces;
-	size_t most_groups;		/* that would take turns on one CPU */
-
-	bool tried;
-	struct outcome_row *rows;
-	size_t nr_rows;
-	char **notes;
-	size_t nr_notes;
-};
-
-static const char *const verdict_names[] = {
-	[VERDICT_FITS]		= "fits",
-	[VERDICT_MULTIPLEXED]	= "multiplexed",
-	[VERDICT_NEVER]		= "never",
-	[VERDICT_REFUSED]	= "refused",
-};
 
 static void add_note(struct fit *fit, char *note)
 {
@@ -69,13 +19,25 @@ static void add_note(struct fit *fit, char *note)
 
 /* What is there now */
 
+static int query_others(struct fit *fit)
+{
+	int err;
+
+	err = nlsock_open(&fit->nlsk);
+	if (err)
+		return err;
+	err = event_source_open(&fit->source);
+	if (err)
+		return err;
+	return event_list_query(&fit->source, &fit->others);
+}
+
 static void list_others(struct fit *fit)
 {
 	fit->source = (struct event_source){ .nlsk = &fit->nlsk, .filter.cpus = fit->trial.cpus };
 	fit->trial.cores = &fit->source.pmus;
 
-	fit->listed = !nlsock_open(&fit->nlsk) && !event_source_open(&fit->source) &&
-		      !event_list_query(&fit->source, &fit->others);
+	fit->listed = !query_others(fit);
 	if (!fit->listed) {
 		event_list_free(&fit->others);
 		event_source_close(&fit->source);
@@ -87,7 +49,7 @@ static void list_others(struct fit *fit)
 	fit->doubtful = fit->others.total > fit->others.count;
 	array_for_each(event, fit->others.events, fit->others.count)
 		if (event->task && event_is_pinned(event) && event_is_enabled(event))
-			*array_push(fit->visitors, fit->nr_visitors) = event;
+			*array_push(fit->task_pinned, fit->nr_task_pinned) = event;
 }
 
 /* A task is tried where it runs now, and on one CPU of each other type. */
@@ -246,7 +208,7 @@ static void predict(struct fit *fit)
 		predict_cpu(fit, runs + start, end - start);
 	}
 	/* Whether they take a CPU's counters depends on where and how much their tasks run. */
-	fit->doubtful |= fit->nr_visitors && !trial->per_task;
+	fit->doubtful |= fit->nr_task_pinned && !trial->per_task;
 	free(runs);
 }
 
@@ -255,7 +217,7 @@ static bool trial_could_evict(const struct fit *fit)
 {
 	array_for_each(run, fit->trial.runs, fit->trial.nr_runs)
 		if (run->pinned && !fit->trial.per_task)
-			return fit->nr_visitors;
+			return fit->nr_task_pinned;
 	return false;
 }
 
@@ -286,50 +248,37 @@ static int decide(struct fit *fit)
 
 /* Who is in the way */
 
-struct candidates {
-	const struct open_event *events[2 * MAX_BLOCKERS];
-	size_t count;
-};
-
-static void add_holders(struct candidates *candidates, const struct event_queue *queue, bool pinned)
-{
-	for (size_t i = 0; i < queue->nr_holders; i++)
-		if (event_is_pinned(queue->holders[i]) == pinned)
-			candidates->events[candidates->count++] = queue->holders[i];
-}
-
-static void add_blockers(struct fit *fit, struct outcome_row *row, const struct run *run)
+static void add_blockers(struct fit *fit, struct verdict_row *row, const struct run *run)
 {
 	const struct event_queue *queue = queue_of(fit, run->cpu);
 	bool per_task = fit->trial.per_task;
-	struct candidates candidates = {};
+	struct blockers blockers = {};
 
-	for (size_t i = 0; i < fit->nr_visitors && !per_task && !run->pinned; i++)
-		if (event_place(fit->visitors[i]) == run->cpu && candidates.count < MAX_BLOCKERS)
-			candidates.events[candidates.count++] = fit->visitors[i];
-	add_holders(&candidates, queue, true);
-	if (per_task && !run->pinned)
-		add_holders(&candidates, queue, false);
-	candidates.count = keep_rivals(candidates.events, candidates.count, &run->demand,
-				       run->verdict == VERDICT_NEVER);
-	candidates.count = min(candidates.count, (size_t)MAX_BLOCKERS);
+	blockers_add_holders(&blockers, queue, NULL, true);
+	if (!run->pinned && per_task)
+		blockers_add_holders(&blockers, queue, NULL, false);
+	if (!run->pinned && !per_task)
+		array_for_each(event, fit->task_pinned, fit->nr_task_pinned)
+			if (event_place(*event) == run->cpu)
+				blockers_add(&blockers, *event);
+	blockers_keep_competing(&blockers, &run->demand, run->verdict == VERDICT_NEVER);
 	if (!per_task && run->verdict == VERDICT_MULTIPLEXED)
-		add_holders(&candidates, queue, false);
+		blockers_add_holders(&blockers, queue, NULL, false);
 
-	for (size_t i = 0; i < candidates.count && row->nr_blockers < MAX_BLOCKERS; i++)
-		row->blockers[row->nr_blockers++] = candidates.events[i];
+	for (size_t i = 0; i < blockers.count && row->nr_blockers < MAX_BLOCKERS; i++)
+		row->blockers[row->nr_blockers++] = blockers.events[i];
 }
 
 static void add_run(struct fit *fit, size_t first_row, const struct run *run)
 {
-	struct outcome_row *row = NULL;
+	struct verdict_row *row = NULL;
 
 	for (size_t i = first_row; i < fit->nr_rows; i++)
 		if (fit->rows[i].verdict == run->verdict)
 			row = &fit->rows[i];
 	if (!row) {
 		row = array_push(fit->rows, fit->nr_rows);
-		*row = (struct outcome_row){
+		*row = (struct verdict_row){
 			.group = run->group,
 			.verdict = run->verdict,
 			.share = 1,
@@ -358,7 +307,7 @@ static bool watchdog_is_on(void)
 	return on;
 }
 
-static char *explain_wait(const struct outcome_row *row)
+static char *explain_wait(const struct verdict_row *row)
 {
 	if (row->verdict == VERDICT_MULTIPLEXED)
 		return xstrdup("There would be more events than counters, so it would take turns, and its count would be an estimate.");
@@ -370,7 +319,7 @@ static char *explain_wait(const struct outcome_row *row)
 	return xstrdup("The events that come first hold every counter that it can use. perf stat would show <not counted>.");
 }
 
-static void word_wait(const struct fit *fit, struct outcome_row *row)
+static void describe_wait(const struct fit *fit, struct verdict_row *row)
 {
 	row->message = explain_wait(row);
 	blockers_advise(&row->fix, row->blockers, row->nr_blockers, NULL);
@@ -396,9 +345,9 @@ static bool has_encodings(const struct evgroup *group)
 static void add_unopened(struct fit *fit, size_t group)
 {
 	const struct group_refusal *refusal = &fit->trial.refusals[group];
-	struct outcome_row *row = array_push(fit->rows, fit->nr_rows);
+	struct verdict_row *row = array_push(fit->rows, fit->nr_rows);
 
-	*row = (struct outcome_row){ .group = group, .cpus = fit->trial.cpus };
+	*row = (struct verdict_row){ .group = group, .cpus = fit->trial.cpus };
 	if (refusal->by) {
 		row->verdict = VERDICT_REFUSED;
 		row->message = xasprintf("%s (%s; refused by: %s).", refusal->cause,
@@ -427,7 +376,7 @@ static void form_rows(struct fit *fit)
 			add_run(fit, first_row, run);
 		for (size_t i = first_row; i < fit->nr_rows; i++)
 			if (fit->rows[i].verdict != VERDICT_FITS)
-				word_wait(fit, &fit->rows[i]);
+				describe_wait(fit, &fit->rows[i]);
 		if (fit->nr_rows == first_row)
 			add_unopened(fit, group);
 	}
@@ -450,151 +399,15 @@ static void add_notes(struct fit *fit, enum verdict verdict)
 		add_note(fit, xstrdup("KVM's mediated vPMU is on. These events stand still while a guest that uses it runs."));
 }
 
-/* Output */
-
-static const struct outcome_row *worst_row(const struct fit *fit)
+static const struct verdict_row *worst_row(const struct fit *fit)
 {
-	const struct outcome_row *worst = fit->rows;
+	const struct verdict_row *worst = fit->rows;
 
 	array_for_each(row, fit->rows, fit->nr_rows)
 		if (row->verdict > worst->verdict ||
 		    (row->verdict == worst->verdict && row->share < worst->share))
 			worst = row;
 	return worst;
-}
-
-static void print_heading(const struct fit *fit, const struct outcome_row *row)
-{
-	static const enum style styles[] = { STYLE_GOOD, STYLE_WARN, STYLE_BAD, STYLE_BAD };
-	char *name = evgroup_format(&fit->trial.list->groups[row->group]);
-	char *cpus = cpulist_name(&row->cpus), *label, *text;
-	int least = (int)(100 * row->least + 0.5), most = (int)(100 * row->most + 0.5);
-
-	if (row->verdict != VERDICT_MULTIPLEXED)
-		text = xasprintf("%s on %s", name, cpus);
-	else if (least == most)
-		text = xasprintf("%s on %s, for %d%% of the time", name, cpus, least);
-	else
-		text = xasprintf("%s on %s, for %d%% to %d%% of the time", name, cpus, least, most);
-	label = xasprintf("%s%-*s%s", style(styles[row->verdict]), TEXT_COLUMN,
-			  verdict_names[row->verdict], style(STYLE_RESET));
-	print_folded(TEXT_COLUMN, label, text);
-	free(name);
-	free(cpus);
-	free(label);
-	free(text);
-}
-
-static bool same_text(const char *a, const char *b)
-{
-	return !strcmp(a ?: "", b ?: "");
-}
-
-static void print_text(const struct fit *fit, const struct outcome_row *worst)
-{
-	array_for_each(row, fit->rows, fit->nr_rows) {
-		const struct outcome_row *next = row + 1;
-		char *blockers;
-
-		print_heading(fit, row);
-		/* Groups that fare alike share one explanation. */
-		if (!row->message || (next < fit->rows + fit->nr_rows &&
-				      same_text(row->message, next->message) &&
-				      same_text(row->fix, next->fix)))
-			continue;
-
-		print_folded(TEXT_COLUMN, "  Why:", row->message);
-		blockers = blockers_format(row->blockers, row->nr_blockers);
-		if (blockers)
-			print_folded(TEXT_COLUMN, "  In the way:", blockers);
-		if (row->fix)
-			print_folded(TEXT_COLUMN, "  Fix:", row->fix);
-		free(blockers);
-	}
-	putchar('\n');
-	array_for_each(note, fit->notes, fit->nr_notes)
-		print_folded(TEXT_COLUMN, "Note:", *note);
-
-	printf("Verdict: %s, as %s events", verdict_names[worst->verdict],
-	       fit->trial.per_task ? "a task's" : "CPU-wide");
-	if (worst->verdict != VERDICT_REFUSED)
-		fputs(fit->tried ? ", in a short trial" : ", predicted from the events that are open",
-		      stdout);
-	puts(".");
-}
-
-/* The members that the whole shares with each of its rows. */
-static void add_verdict(struct json *json, const struct fit *fit, const struct outcome_row *row)
-{
-	const struct group_refusal *refusal = &fit->trial.refusals[row->group];
-
-	json_add_text(json, "verdict", verdict_names[row->verdict]);
-	json_add_double(json, "share", row->share);
-	json_add_double(json, "least_share", row->least);
-	json_add_double(json, "most_share", row->most);
-	json_add_text(json, "message", row->message);
-	json_add_text(json, "fix", row->fix);
-	json_add_text(json, "refused_by", refusal->by);
-	json_add_text(json, "errno", refusal->error ? errno_name(refusal->error) : NULL);
-}
-
-static void add_row(struct json *json, const struct fit *fit, const struct outcome_row *row)
-{
-	const struct evgroup *group = &fit->trial.list->groups[row->group];
-
-	json_open_object(json, NULL);
-	json_one_line(json);
-	json_open_array(json, "events");
-	array_for_each(member, group->members, group->count)
-		json_add_text(json, NULL, member->text);
-	json_close(json);
-	json_add_cpus(json, "cpus", &row->cpus);
-	add_verdict(json, fit, row);
-	json_open_array(json, "blockers");
-	for (size_t i = 0; i < row->nr_blockers; i++)
-		json_add_int(json, NULL, (s64)row->blockers[i]->owner.id);
-	json_close(json);
-	json_close(json);
-}
-
-static void print_json(const struct fit *fit, const struct outcome_row *worst)
-{
-	const struct event_list *others = &fit->others;
-	bool *blocks = xcalloc(others->count + 1, sizeof(*blocks));
-	struct json json;
-
-	array_for_each(row, fit->rows, fit->nr_rows)
-		for (size_t i = 0; i < row->nr_blockers; i++)
-			blocks[row->blockers[i] - others->events] = true;
-
-	json_begin(&json, stdout, JSON_PRETTY);
-	json_open_object(&json, "fit");
-	add_verdict(&json, fit, worst);
-	json_add_text(&json, "target", fit->trial.per_task ? "task" : "cpu");
-	json_add_text(&json, "method", fit->tried ? "trial" : "prediction");
-	json_open_array(&json, "blockers");
-	json_one_line(&json);
-	for (size_t i = 0; i < others->count; i++)
-		if (blocks[i])
-			json_add_int(&json, NULL, (s64)others->events[i].owner.id);
-	json_close(&json);
-	json_open_array(&json, "groups");
-	array_for_each(row, fit->rows, fit->nr_rows)
-		add_row(&json, fit, row);
-	json_close(&json);
-	json_open_array(&json, "notes");
-	array_for_each(note, fit->notes, fit->nr_notes)
-		json_add_text(&json, NULL, *note);
-	json_close(&json);
-	json_close(&json);
-
-	json_open_array(&json, "events");
-	for (size_t i = 0; i < others->count; i++)
-		if (blocks[i])
-			json_add_open_event(&json, &others->events[i]);
-	json_close(&json);
-	json_end(&json);
-	free(blocks);
 }
 
 static void free_fit(struct fit *fit)
@@ -607,7 +420,7 @@ static void free_fit(struct fit *fit)
 		free(*note);
 	free(fit->rows);
 	free(fit->notes);
-	free(fit->visitors);
+	free(fit->task_pinned);
 	trial_close(&fit->trial);
 	event_list_free(&fit->others);
 	event_source_close(&fit->source);
@@ -617,23 +430,25 @@ static void free_fit(struct fit *fit)
 int probe_fit(struct fit_request *request)
 {
 	struct fit fit = { .request = request };
-	const struct outcome_row *worst;
+	const struct verdict_row *worst;
 	int status = STATUS_FAILED;
 
 	if (choose_target(&fit))
 		goto out;
 	/* Before any is opened, so that the list has none of our own. */
 	list_others(&fit);
-	if (trial_open(&fit.trial) || decide(&fit))
+	if (trial_open(&fit.trial))
+		goto out;
+	if (decide(&fit))
 		goto out;
 
 	form_rows(&fit);
 	worst = worst_row(&fit);
 	add_notes(&fit, worst->verdict);
 	if (request->json)
-		print_json(&fit, worst);
+		fit_print_json(&fit, worst);
 	else
-		print_text(&fit, worst);
+		fit_print_text(&fit, worst);
 	status = worst->verdict == VERDICT_FITS ? STATUS_OK : STATUS_FOUND;
 out:
 	free_fit(&fit);

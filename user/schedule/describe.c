@@ -27,7 +27,7 @@ const char *reason_name(enum reason reason)
 	return names[reason];
 }
 
-static bool is_guests(const struct open_event *event)
+static bool serves_guest(const struct open_event *event)
 {
 	return event->owner.flags & PMUDBG_OWNER_F_KVM;
 }
@@ -103,7 +103,7 @@ char *open_event_target(const struct open_event *event)
 	const char *comm = event->comm ?: "a task";
 	char *task, *text;
 
-	if (is_guests(event))
+	if (serves_guest(event))
 		return guest_format(&event->owner.guest);
 	if (event->cgroup)
 		return xasprintf("cgroup %s on CPU %d", event->cgroup, event->cpu);
@@ -168,16 +168,16 @@ char *open_event_why(const struct open_event *event)
 {
 	const struct event_group *group = event->group;
 	bool fails = event_waits(event) && event->cause != CAUSE_MULTIPLEXED;
-	char *text = xstrdup(causes[event->cause].why), *more;
+	char *text, *more;
 
-	if (event->cause == CAUSE_PINNED_FAILED && is_guests(event))
+	if (event->cause == CAUSE_THROTTLED && owner_is_watchdog(&event->owner))
+		return xstrdup("perf has throttled it, and the watchdog's event may then stay off. Hard lockups go unseen meanwhile.");
+
+	text = xstrdup(causes[event->cause].why);
+	if (event->cause == CAUSE_PINNED_FAILED && serves_guest(event))
 		list_append(&text, " ", "The guest is not told that its counter has stopped.");
 	if (event->cause == CAUSE_PINNED_FAILED && !group->nr_blockers)
 		list_append(&text, " ", "What was in its way has gone, or is on another CPU.");
-	if (event->cause == CAUSE_THROTTLED && owner_is_watchdog(&event->owner)) {
-		free(text);
-		return xstrdup("perf has throttled it, and the watchdog's event may then stay off. Hard lockups go unseen meanwhile.");
-	}
 	if (fails && group->count > 1) {
 		more = xasprintf("Its group of %zu needs a counter for each event at the same time.",
 				 group->count);
@@ -261,7 +261,7 @@ char *open_event_fix(const struct open_event *event, const struct open_event *co
 
 	if (owner_is_watchdog(&event->owner))
 		fix = WATCHDOG_RESTART_ADVICE;
-	else if (is_guests(event))
+	else if (serves_guest(event))
 		fix = "KVM tries again when the guest next programs the counter.";
 	else if (!text)
 		fix = "Open or enable the event again.";
@@ -339,7 +339,7 @@ static void add_number_or_null(struct json *json, const char *key, bool known, u
 
 static const char *target_kind(const struct open_event *event)
 {
-	if (is_guests(event))
+	if (serves_guest(event))
 		return "guest";
 	if (event->task)
 		return "task";
@@ -465,22 +465,25 @@ int find_starved(struct nl_socket *nlsk, const struct cpulist *cpus, struct snap
 {
 	struct event_source source = { .nlsk = nlsk, .filter.limit = STARVED_LIMIT };
 	struct event_list list = {};
-	bool trouble;
+	bool waiting;
 	int err;
 
 	if (cpus)
 		source.filter.cpus = *cpus;
-	err = events_in_trouble(&source, &trouble, &snap->events);
-	if (err || !trouble)
+	err = events_any_waiting(&source, &waiting, &snap->events);
+	if (err || !waiting)
 		return err;
 
 	err = event_source_open(&source);
-	if (!err)
-		err = event_list_observe(&source, &list);
+	if (err)
+		goto out;
+	err = event_list_observe(&source, &list);
+	if (err)
+		goto out;
+	array_for_each(group, list.groups, list.nr_groups)
+		add_if_starved(snap, group, &source.filter);
+out:
 	snap->events.known = !err;
-	for (size_t i = 0; !err && i < list.nr_groups; i++)
-		add_if_starved(snap, &list.groups[i], &source.filter);
-
 	event_list_free(&list);
 	event_source_close(&source);
 	return err;

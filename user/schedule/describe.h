@@ -31,7 +31,7 @@ void json_add_open_event(struct json *json, const struct open_event *event);
 
 /*
  * Looks for events that never count, and adds them to @snap. Where no event
- * waits, that takes one request. It fails as module_talk() does.
+ * waits, that takes one request. It fails as nlsock_talk() does.
  */
 int find_starved(struct nl_socket *nlsk, const struct cpulist *cpus, struct snapshot *snap);
 

@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <time.h>
-
 #include "module/attrs.h"
 #include "module/query.h"
 #include "schedule/list.h"
@@ -58,10 +56,12 @@ static int parse_event(const struct nlattr *nest, struct open_event *event,
 		.migrations = attr_u32(attrs[PMUDBG_A_EVENT_MIGRATIONS]),
 		.runtime = attr_u64(attrs[PMUDBG_A_EVENT_RUNTIME]),
 	};
+	if (!pmus)
+		return 0;
 	array_for_each(pmu, pmus->list, pmus->count)
 		if (pmu->sysfs->type == attr_u32(attrs[PMUDBG_A_EVENT_PMU]))
 			event->pmu = pmu;
-	return event->pmu || !pmus->count ? 0 : -ENODEV;
+	return event->pmu ? 0 : -ENODEV;
 }
 
 int parse_event_reply(const struct nlmsghdr *reply, struct event_list *list,
@@ -100,11 +100,11 @@ static int take_reply(const struct nlmsghdr *reply, void *data)
 	return parse_event_reply(reply, query->list, query->pmus);
 }
 
-int event_list_query(struct event_source *source, struct event_list *list)
+static int query_events(struct event_source *source, const struct core_pmus *pmus,
+			struct event_list *list)
 {
 	struct nlmsghdr *request = nlsock_request(source->nlsk, PMUDBG_CMD_EVENT_GET, NLM_F_DUMP);
 	const struct event_filter *filter = &source->filter;
-	struct timespec now;
 
 	if (cpulist_next(&filter->cpus, 0) >= 0)
 		mnl_attr_put(request, PMUDBG_A_CPU_MASK, sizeof(filter->cpus.bits), filter->cpus.bits);
@@ -113,9 +113,18 @@ int event_list_query(struct event_source *source, struct event_list *list)
 	if (filter->limit)
 		mnl_attr_put_u32(request, PMUDBG_A_EVENT_LIMIT, filter->limit);
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	*list = (struct event_list){ .time_ns = now.tv_sec * 1000000000ULL + now.tv_nsec };
-	return nlsock_talk(source->nlsk, take_reply, &(struct query){ list, &source->pmus });
+	*list = (struct event_list){ .time_ns = monotonic_ns() };
+	return nlsock_talk(source->nlsk, take_reply, &(struct query){ list, pmus });
+}
+
+int event_list_query(struct event_source *source, struct event_list *list)
+{
+	int err = query_events(source, &source->pmus, list);
+
+	if (err == -ENODEV)
+		return nlsock_fail(source->nlsk, err,
+				   "an event's PMU is not in " SYSFS_PMU_DIR "; run pmudbg where the host's sysfs is mounted");
+	return err;
 }
 
 /* One look settles an event that is off, or that has had a counter all its life. */
@@ -150,14 +159,16 @@ int event_list_observe(struct event_source *source, struct event_list *list)
 		usleep(pauses_ms[i] * 1000);
 		event_list_free(list);
 		err = event_list_query(source, list);
-		if (err || !event_list_explain(list, &first))
+		if (err)
+			break;
+		if (!event_list_explain(list, &first))
 			break;
 	}
 	event_list_free(&first);
 	return err;
 }
 
-static bool is_in_trouble(const struct open_event *event)
+static bool is_waiting(const struct open_event *event)
 {
 	if (event->state == PMUDBG_EVENT_INACTIVE)
 		return event->flags & PMUDBG_EVENT_F_ROTATING ||
@@ -165,15 +176,15 @@ static bool is_in_trouble(const struct open_event *event)
 	return event->state == PMUDBG_EVENT_ERROR;
 }
 
-int events_in_trouble(struct event_source *source, bool *trouble, struct event_tally *tally)
+int events_any_waiting(struct event_source *source, bool *waiting, struct event_tally *tally)
 {
 	struct event_list list;
-	int err = event_list_query(source, &list);
+	int err = query_events(source, NULL, &list);
 
 	*tally = (struct event_tally){ .known = !err, .seen = list.count, .total = list.total };
-	*trouble = false;
+	*waiting = false;
 	array_for_each(event, list.events, list.count)
-		*trouble |= is_in_trouble(event);
+		*waiting |= is_waiting(event);
 	event_list_free(&list);
 	return err;
 }
@@ -215,7 +226,7 @@ void event_list_free(struct event_list *list)
 	}
 	array_for_each(queue, list->queues, list->nr_queues) {
 		free(queue->flexible.demands);
-		free(queue->visitors);
+		free(queue->task_pinned);
 	}
 	free(list->events);
 	free(list->sorted);

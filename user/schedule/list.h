@@ -81,8 +81,8 @@ struct event_queue {
 	struct event_group *groups;
 	size_t count;
 	/* Of a CPU's: the pinned events of the tasks that have just run there. */
-	const struct open_event **visitors;
-	size_t nr_visitors;
+	const struct open_event **task_pinned;
+	size_t nr_task_pinned;
 
 	/* Worked out when they are first needed. */
 	bool modelled, doubtful;
@@ -120,7 +120,7 @@ struct event_source {
 	struct core_pmus pmus;
 };
 
-/* list.c. These fail as module_talk() does. Free the result either way. */
+/* list.c. These fail as nlsock_talk() does. Free the result either way. */
 
 /* Finds out about the core PMUs. */
 int event_source_open(struct event_source *source);
@@ -131,7 +131,7 @@ int event_list_query(struct event_source *source, struct event_list *list);
 /* Looks for as long as it takes to give each event its reason: at most about a second. */
 int event_list_observe(struct event_source *source, struct event_list *list);
 /* Whether any event waits for a counter, or has lost one. It needs no open source. */
-int events_in_trouble(struct event_source *source, bool *trouble, struct event_tally *tally);
+int events_any_waiting(struct event_source *source, bool *waiting, struct event_tally *tally);
 void event_list_free(struct event_list *list);
 
 /* NULL if @list has no such event. */
@@ -139,7 +139,7 @@ const struct open_event *event_list_find(const struct event_list *list, u64 id);
 /* Whether @filter asks for @event itself. */
 bool event_matches(const struct open_event *event, const struct event_filter *filter);
 
-/* Appends one reply. @pmus may be empty. */
+/* Appends one reply. With a NULL @pmus the events get no PMU, and cannot be explained. */
 int parse_event_reply(const struct nlmsghdr *reply, struct event_list *list,
 		      const struct core_pmus *pmus);
 
@@ -155,13 +155,22 @@ enum reason event_reason(const struct open_event *event);
 /* After that: the queue of @cpu's own events, with its model filled in. Never NULL. */
 const struct event_queue *event_list_cpu_queue(struct event_list *list, const struct core_pmu *pmu,
 					       unsigned int cpu);
+
+/* Events that may be in the way of a group, while they are sifted. Starts zeroed. */
+struct blockers {
+	const struct open_event *events[2 * MAX_BLOCKERS];
+	size_t count;
+};
+
+void blockers_add(struct blockers *blockers, const struct open_event *event);
+/* Adds the pinned or the flexible holders of @queue, but for @except's. Both may be NULL. */
+void blockers_add_holders(struct blockers *blockers, const struct event_queue *queue,
+			  const struct event_group *except, bool pinned);
 /*
- * Keeps those of the @count events in @candidates that compete with @demand for
- * counters, directly or by having nowhere else to go. Returns how many are left.
- * @never says that @demand gets no turn at all, so that one of them must be the cause.
+ * Keeps those that compete with @demand for counters, directly or by having nowhere else
+ * to go. @never says that @demand gets no turn at all, so that one of them must be the cause.
  */
-size_t keep_rivals(const struct open_event **candidates, size_t count, const struct demand *demand,
-		   bool never);
+void blockers_keep_competing(struct blockers *blockers, const struct demand *demand, bool never);
 
 static inline bool event_is_pinned(const struct open_event *event)
 {

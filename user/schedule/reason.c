@@ -8,8 +8,8 @@
 /* An event that misses less than one part in so many of its time is counting. */
 #define EXACT_ENOUGH		100
 /* An event that should fit is starved only after so many rounds without a turn, and so long. */
-#define PATIENCE_ROUNDS		4
-#define PATIENCE_NS		500000000ULL
+#define STARVED_ROUNDS		4
+#define STARVED_NS		500000000ULL
 #define LONGEST_LOOK_NS		1000000000ULL
 
 enum reason event_reason(const struct open_event *event)
@@ -48,9 +48,13 @@ static int compare_queues(const struct open_event *a, const struct open_event *b
 static int compare_members(const void *left, const void *right)
 {
 	const struct open_event *a = *(void *const *)left, *b = *(void *const *)right;
+	int order = compare_queues(a, b);
 
-	return compare_queues(a, b) ?: compare_numbers(a->leader, b->leader) ?:
-	       compare_numbers(a->owner.id, b->owner.id);
+	if (order)
+		return order;
+	if (a->leader != b->leader)
+		return compare_numbers(a->leader, b->leader);
+	return compare_numbers(a->owner.id, b->owner.id);
 }
 
 static void form_queues(struct event_list *list)
@@ -126,7 +130,7 @@ static void model_group(struct event_group *group)
 }
 
 /* Pinned events come first, then those that have their turn, and then the rest. */
-static int standing(const struct open_event *event)
+static int priority(const struct open_event *event)
 {
 	if (event_is_pinned(event))
 		return 0;
@@ -139,7 +143,7 @@ static void find_holders(struct event_queue *queue, int rank)
 		array_for_each(member, group->members, group->count) {
 			if (queue->nr_holders == MAX_BLOCKERS)
 				return;
-			if (standing(*member) == rank && is_eligible(*member))
+			if (priority(*member) == rank && is_eligible(*member))
 				queue->holders[queue->nr_holders++] = *member;
 		}
 	}
@@ -196,7 +200,7 @@ const struct event_queue *event_list_cpu_queue(struct event_list *list, const st
 }
 
 /* A queue under examination, and the CPU's own if it is a task's. */
-struct contest {
+struct analysis {
 	struct event_list *list;
 	struct event_queue *queue;
 	const struct event_queue *ahead;	/* NULL for a CPU's queue */
@@ -205,32 +209,32 @@ struct contest {
 };
 
 /* Gives each flexible group the share that the model expects for it. */
-static void model_contest(struct contest *contest)
+static void model_shares(struct analysis *analysis)
 {
-	const struct open_event *first = contest->queue->groups->members[0];
-	struct event_queue *queue = contest->queue;
+	const struct open_event *first = analysis->queue->groups->members[0];
+	struct event_queue *queue = analysis->queue;
 	struct placement pinned = {};
 
-	if (contest->modelled)
+	if (analysis->modelled)
 		return;
-	contest->modelled = true;
+	analysis->modelled = true;
 	model_queue(queue);
 	if (!first->task) {
 		demands_rotate(&queue->pinned, NULL, &queue->flexible);
 		return;
 	}
 
-	contest->ahead = event_list_cpu_queue(contest->list, first->pmu, first->task_cpu);
-	pinned = contest->ahead->pinned;
+	analysis->ahead = event_list_cpu_queue(analysis->list, first->pmu, first->task_cpu);
+	pinned = analysis->ahead->pinned;
 	array_for_each(group, queue->groups, queue->count)
 		if (event_is_pinned(group->members[0]) && group_is_eligible(group))
 			demand_place(&pinned, &group->demand);
-	demands_rotate(&pinned, &contest->ahead->flexible, &queue->flexible);
+	demands_rotate(&pinned, &analysis->ahead->flexible, &queue->flexible);
 }
 
-static double expected_share(struct contest *contest, const struct open_event *event)
+static double expected_share(struct analysis *analysis, const struct open_event *event)
 {
-	model_contest(contest);
+	model_shares(analysis);
 	return event->group->demand.share;
 }
 
@@ -247,20 +251,20 @@ static enum cause why_off(const struct open_event *event)
 	return event->flags & PMUDBG_EVENT_F_BY_LEADER ? CAUSE_LEADER_OFF : CAUSE_OFF;
 }
 
-static enum cause why_idle(struct contest *contest, const struct open_event *event)
+static enum cause why_idle(struct analysis *analysis, const struct open_event *event)
 {
 	bool never_ran = event->time_enabled && !event->owner.asked.time_running;
 
 	if (!event->task)
 		return CAUSE_CGROUP_IDLE;
 	if (never_ran && !event_is_pinned(event) && is_eligible(event) &&
-	    !expected_share(contest, event))
+	    !expected_share(analysis, event))
 		return CAUSE_NEVER_RAN;
 	return CAUSE_TASK_IDLE;
 }
 
 /* Its time enabled then includes what the task spent where the event cannot follow. */
-static bool has_strayed(const struct open_event *event)
+static bool ran_elsewhere(const struct open_event *event)
 {
 	return event->migrated && (event->cpu >= 0 || !event->pmu->alone);
 }
@@ -271,53 +275,53 @@ static bool is_all_the_time(double share)
 }
 
 /* @event was enabled where it could count, and has had no turn between the looks. */
-static enum cause why_no_turn(struct contest *contest, const struct open_event *event)
+static enum cause why_no_turn(struct analysis *analysis, const struct open_event *event)
 {
-	double share = expected_share(contest, event);
-	size_t groups = contest->queue->flexible.count;
-	u64 patience;
+	double share = expected_share(analysis, event);
+	size_t groups = analysis->queue->flexible.count;
+	u64 timeout;
 
 	if (!share)
 		return CAUSE_STARVED;
-	if (has_strayed(event) && !(event->flags & PMUDBG_EVENT_F_ROTATING) && is_all_the_time(share))
+	if (ran_elsewhere(event) && !(event->flags & PMUDBG_EVENT_F_ROTATING) && is_all_the_time(share))
 		return CAUSE_TASK_IDLE;
 
-	if (contest->ahead)
-		groups += contest->ahead->flexible.count;
-	patience = max(PATIENCE_ROUNDS * groups * event->pmu->turn_ns, PATIENCE_NS);
-	if (!has_strayed(event) && event->recent_enabled >= patience)
+	if (analysis->ahead)
+		groups += analysis->ahead->flexible.count;
+	timeout = max(STARVED_ROUNDS * groups * event->pmu->turn_ns, STARVED_NS);
+	if (!ran_elsewhere(event) && event->recent_enabled >= timeout)
 		return CAUSE_STARVED;
-	if (!event->owner.asked.time_running && event->time_enabled >= 2 * patience &&
+	if (!event->owner.asked.time_running && event->time_enabled >= 2 * timeout &&
 	    (!event->task || (event->cpu < 0 && event->pmu->alone)))
 		return CAUSE_STARVED;
 
-	contest->undecided |= patience <= LONGEST_LOOK_NS;
+	analysis->undecided |= timeout <= LONGEST_LOOK_NS;
 	return CAUSE_MULTIPLEXED;
 }
 
-static enum cause why_flexible(struct contest *contest, const struct open_event *event)
+static enum cause why_flexible(struct analysis *analysis, const struct open_event *event)
 {
 	u64 missed = event->recent_enabled - min(event->recent_running, event->recent_enabled);
 	bool rotating = event->flags & PMUDBG_EVENT_F_ROTATING && is_running(event);
 
 	if (event->state == PMUDBG_EVENT_INACTIVE && !event->recent_running &&
 	    (event->recent_enabled || rotating))
-		return why_no_turn(contest, event);
+		return why_no_turn(analysis, event);
 	/* Each group goes to the back in time, where there is no room. */
 	if (rotating)
 		return CAUSE_MULTIPLEXED;
 	/* Its task has run with a relative's events, which are just like its own. */
 	if (!event->recent_enabled && !is_running(event) &&
-	    !is_all_the_time(expected_share(contest, event)))
-		return expected_share(contest, event) ? CAUSE_MULTIPLEXED : CAUSE_STARVED;
+	    !is_all_the_time(expected_share(analysis, event)))
+		return expected_share(analysis, event) ? CAUSE_MULTIPLEXED : CAUSE_STARVED;
 	if (missed <= event->recent_enabled / EXACT_ENOUGH)
 		return CAUSE_COUNTING;
-	if (has_strayed(event) && is_all_the_time(expected_share(contest, event)))
+	if (ran_elsewhere(event) && is_all_the_time(expected_share(analysis, event)))
 		return CAUSE_COUNTING;
 	return CAUSE_MULTIPLEXED;
 }
 
-static enum cause find_cause(struct contest *contest, const struct open_event *event)
+static enum cause find_cause(struct analysis *analysis, const struct open_event *event)
 {
 	bool active = event->state == PMUDBG_EVENT_ACTIVE;
 	enum cause cause = CAUSE_COUNTING;
@@ -327,14 +331,14 @@ static enum cause find_cause(struct contest *contest, const struct open_event *e
 	if (active && event->owner.flags & PMUDBG_OWNER_F_STOPPED)
 		return CAUSE_THROTTLED;
 	if (!active && !is_running(event) && !event->target_ran)
-		return why_idle(contest, event);
+		return why_idle(analysis, event);
 	if (!active && event->task && !core_pmu_has_cpu(event->pmu, event->task_cpu))
 		return CAUSE_OTHER_CORE_TYPE;
 	if (!active && !is_eligible(event))
 		return CAUSE_TASK_ELSEWHERE;
 
 	if (!event_is_pinned(event))
-		cause = why_flexible(contest, event);
+		cause = why_flexible(analysis, event);
 	if (cause == CAUSE_COUNTING && event->owner.flags & PMUDBG_OWNER_F_GUEST)
 		return CAUSE_GUEST_ONLY;
 	return cause;
@@ -349,7 +353,7 @@ static u64 counters_of(const struct open_event *event)
 	return counters_for(event->pmu, event->owner.asked.selector, &certain);
 }
 
-static bool is_rival(const struct open_event *event, u64 counters)
+static bool competes_for(const struct open_event *event, u64 counters)
 {
 	if (event->flags & PMUDBG_EVENT_F_EXCLUSIVE)
 		return true;
@@ -359,43 +363,44 @@ static bool is_rival(const struct open_event *event, u64 counters)
 	return counters & counters_of(event);
 }
 
-size_t keep_rivals(const struct open_event **candidates, size_t count, const struct demand *demand,
-		   bool never)
+void blockers_add(struct blockers *blockers, const struct open_event *event)
+{
+	if (blockers->count < ARRAY_SIZE(blockers->events))
+		blockers->events[blockers->count++] = event;
+}
+
+void blockers_add_holders(struct blockers *blockers, const struct event_queue *queue,
+			  const struct event_group *except, bool pinned)
+{
+	for (size_t i = 0; queue && i < queue->nr_holders; i++)
+		if (queue->holders[i]->group != except && event_is_pinned(queue->holders[i]) == pinned)
+			blockers_add(blockers, queue->holders[i]);
+}
+
+void blockers_keep_competing(struct blockers *blockers, const struct demand *demand, bool never)
 {
 	u64 counters = demand->exclusive ? ~0ULL : demand->counters, before;
 	size_t kept = 0;
 
 	do {
 		before = counters;
-		for (size_t i = 0; i < count; i++)
-			if (is_rival(candidates[i], counters))
-				counters |= counters_of(candidates[i]);
+		array_for_each(event, blockers->events, blockers->count)
+			if (competes_for(*event, counters))
+				counters |= counters_of(*event);
 	} while (counters != before);
 
-	for (size_t i = 0; i < count; i++)
-		if (is_rival(candidates[i], counters))
-			candidates[kept++] = candidates[i];
-	/* With no rival for a counter, the contest may be for a register that they share. */
-	return !kept && never && demand->doubtful ? count : kept;
-}
-
-struct candidates {
-	const struct open_event *events[2 * MAX_BLOCKERS];
-	size_t count;
-};
-
-static void add_holders(struct candidates *candidates, const struct event_queue *queue,
-			const struct event_group *except, bool pinned)
-{
-	for (size_t i = 0; queue && i < queue->nr_holders; i++)
-		if (queue->holders[i]->group != except && event_is_pinned(queue->holders[i]) == pinned)
-			candidates->events[candidates->count++] = queue->holders[i];
+	array_for_each(event, blockers->events, blockers->count)
+		if (competes_for(*event, counters))
+			blockers->events[kept++] = *event;
+	/* If none competes for a counter, they may for a register that they share. */
+	if (kept || !never || !demand->doubtful)
+		blockers->count = kept;
 }
 
 /* Whether a pinned group would fit if it were enabled again. */
-static bool would_fit_now(const struct contest *contest, const struct event_group *group)
+static bool would_fit_now(const struct analysis *analysis, const struct event_group *group)
 {
-	const struct event_queue *own = contest->queue, *ahead = contest->ahead;
+	const struct event_queue *own = analysis->queue, *ahead = analysis->ahead;
 	struct placement placement = ahead ? ahead->pinned : own->pinned;
 
 	if (group->demand.doubtful || own->doubtful || (ahead && ahead->doubtful))
@@ -409,58 +414,49 @@ static bool would_fit_now(const struct contest *contest, const struct event_grou
 	return demand_place(&placement, &group->demand);
 }
 
-/* The pinned events of the tasks that run on a CPU outrank that CPU's own flexible ones. */
-static void add_visitors(struct candidates *candidates, const struct event_queue *queue)
+static void find_blockers(struct analysis *analysis, struct event_group *group, enum cause cause)
 {
-	for (size_t i = 0; i < queue->nr_visitors && candidates->count < MAX_BLOCKERS; i++)
-		candidates->events[candidates->count++] = queue->visitors[i];
-}
+	const struct event_queue *queue = analysis->queue;
+	struct blockers blockers = {};
 
-static void find_blockers(struct contest *contest, struct event_group *group, enum cause cause)
-{
-	const struct open_event *first = group->members[0];
-	struct candidates candidates = {};
-
-	model_contest(contest);
-	if (cause == CAUSE_PINNED_FAILED && would_fit_now(contest, group))
+	model_shares(analysis);
+	if (cause == CAUSE_PINNED_FAILED && would_fit_now(analysis, group))
 		return;
 
-	add_holders(&candidates, contest->ahead, group, true);
-	add_holders(&candidates, contest->queue, group, true);
+	blockers_add_holders(&blockers, analysis->ahead, group, true);
+	blockers_add_holders(&blockers, queue, group, true);
 	if (cause != CAUSE_PINNED_FAILED) {
-		if (first->task)
-			add_holders(&candidates, contest->ahead, group, false);
-		else
-			add_visitors(&candidates, contest->queue);
+		/* A CPU's flexible events outrank a task's, and a task's pinned ones a CPU's flexible. */
+		blockers_add_holders(&blockers, analysis->ahead, group, false);
+		array_for_each(event, queue->task_pinned, queue->nr_task_pinned)
+			blockers_add(&blockers, *event);
 	}
-	candidates.count = keep_rivals(candidates.events, candidates.count, &group->demand,
-				       cause != CAUSE_MULTIPLEXED);
-	candidates.count = min(candidates.count, (size_t)MAX_BLOCKERS);
+	blockers_keep_competing(&blockers, &group->demand, cause != CAUSE_MULTIPLEXED);
 
 	/* Groups of its own rank only take turns with it, whichever counters they use. */
 	if (cause == CAUSE_MULTIPLEXED)
-		add_holders(&candidates, contest->queue, group, false);
+		blockers_add_holders(&blockers, queue, group, false);
 
-	for (size_t i = 0; i < min(candidates.count, (size_t)MAX_BLOCKERS); i++)
-		*array_push(group->blockers, group->nr_blockers) = candidates.events[i];
+	array_for_each(event, blockers.events, min(blockers.count, (size_t)MAX_BLOCKERS))
+		*array_push(group->blockers, group->nr_blockers) = *event;
 }
 
 static bool explain_queue(struct event_list *list, struct event_queue *queue)
 {
-	struct contest contest = { .list = list, .queue = queue };
+	struct analysis analysis = { .list = list, .queue = queue };
 
 	array_for_each(group, queue->groups, queue->count) {
 		enum cause worst = CAUSE_COUNTING;
 
 		array_for_each(member, group->members, group->count) {
-			(*member)->cause = find_cause(&contest, *member);
+			(*member)->cause = find_cause(&analysis, *member);
 			if (event_waits(*member))
 				worst = min(worst, (*member)->cause);
 		}
 		if (worst != CAUSE_COUNTING)
-			find_blockers(&contest, group, worst);
+			find_blockers(&analysis, group, worst);
 	}
-	return contest.undecided;
+	return analysis.undecided;
 }
 
 static void set_window(struct open_event *event, const struct event_list *earlier)
@@ -483,7 +479,7 @@ static void set_window(struct open_event *event, const struct event_list *earlie
 	event->target_ran = event->task ? event->runtime != then->runtime : event->recent_enabled > 0;
 }
 
-static void note_visitor(struct event_list *list, const struct open_event *event)
+static void note_task_pinned(struct event_list *list, const struct open_event *event)
 {
 	struct event_queue *queue;
 
@@ -493,8 +489,8 @@ static void note_visitor(struct event_list *list, const struct open_event *event
 		return;
 
 	queue = find_cpu_queue(list, event->pmu, event->task_cpu);
-	if (queue && queue->nr_visitors < MAX_BLOCKERS)
-		*array_push(queue->visitors, queue->nr_visitors) = event;
+	if (queue && queue->nr_task_pinned < MAX_BLOCKERS)
+		*array_push(queue->task_pinned, queue->nr_task_pinned) = event;
 }
 
 bool event_list_explain(struct event_list *list, const struct event_list *earlier)
@@ -508,7 +504,7 @@ bool event_list_explain(struct event_list *list, const struct event_list *earlie
 	form_queues(list);
 	array_for_each(event, list->events, list->count) {
 		set_window(event, earlier);
-		note_visitor(list, event);
+		note_task_pinned(list, event);
 	}
 	array_for_each(queue, list->queues, list->nr_queues)
 		undecided |= explain_queue(list, queue);

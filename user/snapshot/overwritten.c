@@ -8,9 +8,9 @@
 #define SELECTOR_AMD_WORLDS	GENMASK_ULL(41, 40)
 #define NIBBLE_ANY_THREAD	BIT_ULL(2)
 
-/* Far above what any counter adds in a nanosecond, or while the registers are read. */
+/* Far above what any counter adds in a nanosecond, and what it takes to read the registers. */
 #define MOST_EVENTS_PER_NS	1000
-#define COUNT_SLACK		BIT_ULL(32)
+#define SLACK_NS		4000000
 
 static bool is_running(const struct cpu_snapshot *cpu, const struct counter *c)
 {
@@ -37,6 +37,11 @@ static u64 open_bits(const struct pmudbg_pmu_info *pmu)
 	return SELECTOR_BRANCH_LOG | (shares_enable(pmu) ? SELECTOR_ENABLE : 0);
 }
 
+static bool is_slots_counter(const struct counter *c)
+{
+	return c->fixed && BIT(c->slot - PMUDBG_SLOT_FIXED) == PMUDBG_FIXED_TOPDOWN;
+}
+
 static u64 asked_nibble(const struct counter *c)
 {
 	u64 selector = c->owner->asked.selector, nibble = NIBBLE_INTERRUPT;
@@ -47,7 +52,10 @@ static u64 asked_nibble(const struct counter *c)
 		nibble |= NIBBLE_USER;
 	if (selector & SELECTOR_KERNEL)
 		nibble |= NIBBLE_KERNEL;
-	if (selector & SELECTOR_ANY_THREAD)
+	/* On the slots counter that bit is metrics_clear, which perf does not keep in the selector. */
+	if (is_slots_counter(c))
+		nibble |= c->config & NIBBLE_ANY_THREAD;
+	else if (selector & SELECTOR_ANY_THREAD)
 		nibble |= NIBBLE_ANY_THREAD;
 	return nibble;
 }
@@ -128,14 +136,15 @@ static bool count_differs(const struct cpu_snapshot *cpu __attribute__((unused))
 	if (!asked->has_count || !c->has_value || c->owner->flags & PMUDBG_OWNER_F_RELOADED)
 		return false;
 	/* The slots counter is the exception: it starts at 0. */
-	if (c->fixed && BIT(c->slot - PMUDBG_SLOT_FIXED) == PMUDBG_FIXED_TOPDOWN)
+	if (is_slots_counter(c))
 		return false;
 
 	*m = (struct mismatch){ m->kind, c->count->msr, asked->count & mask, c->value, true };
 	if (m->held <= mask / 2)
 		return !c->overflowed;
-	return m->held < m->asked ||
-	       (m->held - m->asked) / MOST_EVENTS_PER_NS > asked->time_running + COUNT_SLACK / MOST_EVENTS_PER_NS;
+	if (m->held < m->asked)
+		return true;
+	return (m->held - m->asked) / MOST_EVENTS_PER_NS > asked->time_running + SLACK_NS;
 }
 
 size_t counter_mismatches(const struct cpu_snapshot *cpu, const struct counter *c,

@@ -68,8 +68,6 @@ struct access {
 	struct attempt registers;	/* samples with registers, as in perf record -I */
 };
 
-/* access.c asks the system. */
-
 void access_gather(struct access *access);
 
 /*
@@ -79,8 +77,6 @@ void access_gather(struct access *access);
  */
 struct attempt access_try(const struct access_facts *facts, const struct perf_event_attr *attr,
 			  pid_t pid, int cpu, unsigned int needs, int *fd);
-
-/* denial.c only reasons. */
 
 unsigned int event_needs(const struct perf_event_attr *attr, pid_t pid);
 /* The meaning of @error, 0 included, from an event with @needs. */

@@ -52,6 +52,9 @@ const char *sysfs_table_find(const struct sysfs_table *table, const char *name);
 /* The first of the PMU's CPUs that this process may run on, or -1. */
 int sysfs_pmu_usable_cpu(const struct sysfs_pmu *pmu);
 
+/* Whether KVM hands the whole PMU to a guest while it runs, with no perf event to show for it. */
+bool mediated_vpmu_is_on(void);
+
 /*
  * Sets the type of @attr, and the config bits that @terms name. @terms is what
  * stands between perf's slashes: "cpu-cycles", "event=0xc4,umask=0x20,inv",

@@ -1,8 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Where an event's name comes from: perf's own list, perf's event files, or libpfm4. */
 #include <strings.h>
 
 #include "core/nearest.h"
 #include "evsel/event.h"
+#include "snapshot/event-files.h"
+#include "snapshot/events.h"
+#include "system/sysfs.h"
+
+/* After linux/perf_event.h, or it brings its own copy. */
+#include <perfmon/pfmlib_perf_event.h>
 
 static const struct {
 	const char *name;
@@ -123,4 +130,141 @@ char *event_generic_name(u32 type, u64 config)
 	    op >= ARRAY_SIZE(operations) || result >= ARRAY_SIZE(operations[0]))
 		return NULL;
 	return xasprintf("%s%s", caches[cache], operations[op][result]);
+}
+
+/* perf's event files */
+
+static bool same_encoding(const struct listed_event *a, const struct listed_event *b)
+{
+	return a->config == b->config && a->extra_value == b->extra_value;
+}
+
+/*
+ * A kernel that does not know a hybrid CPU has one PMU for all its cores. There an
+ * event has to mean the same on each type of core, or some would count another.
+ */
+static int find_for_all_classes(struct pmudbg_pmu_info *cpu, const char *name,
+				struct listed_event *event)
+{
+	const struct pmudbg_model *model = pmudbg_model(cpu);
+	unsigned int classes = 0, alike = 0;
+	struct listed_event other;
+
+	for (; classes < PMUDBG_CLASSES && model->cores[classes]; classes++) {
+		cpu->core_id = pmudbg_class_core_id(classes);
+		if (!listed_event_by_name(cpu, name, &other))
+			continue;
+		if (!alike)
+			*event = other;
+		alike += same_encoding(event, &other);
+	}
+	if (alike && alike < classes)
+		return fail("event '%s' differs between this CPU's core types, and this kernel drives them as one PMU; use a kernel that knows %s, or give the terms and choose CPUs of one type",
+			    name, model->name);
+	return alike > 0;
+}
+
+static int find_event(struct pmudbg_pmu_info *cpu, const char *name, struct listed_event *event)
+{
+	const struct pmudbg_model *model = pmudbg_model(cpu);
+
+	if (!cpu->core_id && model && model->cores[PMUDBG_CLASS_ATOM])
+		return find_for_all_classes(cpu, name, event);
+	return listed_event_by_name(cpu, name, event);
+}
+
+int event_name_listed(const struct sysfs_pmu *core, const char *name, struct perf_event_attr *attr)
+{
+	struct pmudbg_pmu_info cpu = local_pmu(core->name);
+	struct listed_event event = {};
+	char *terms, *problem;
+	int found = find_event(&cpu, name, &event);
+
+	if (found <= 0)
+		return found;
+
+	/* By terms, since the kernel would drop in silence the bits that it does not know. */
+	terms = event_terms_with_extra(&cpu, event.config, event.extra_value ? event.extra_msr : 0,
+				       event.extra_value);
+	problem = sysfs_pmu_encode(core, terms, attr);
+	if (problem)
+		found = fail("event '%s' is %s, which this kernel cannot program: %s", name, terms,
+			     problem);
+	free(problem);
+	free(terms);
+	return found;
+}
+
+/* libpfm4 */
+
+static int encode(const char *name, struct perf_event_attr *attr, pfm_pmu_t *pmu)
+{
+	pfm_perf_encode_arg_t arg = { .attr = attr, .size = sizeof(arg) };
+	pfm_event_info_t info = { .size = sizeof(info) };
+	int err;
+
+	*attr = (struct perf_event_attr){ .size = sizeof(*attr) };
+	err = pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT_EXT, &arg);
+	if (err)
+		return err;
+
+	err = pfm_get_event_info(arg.idx, PFM_OS_PERF_EVENT_EXT, &info);
+	*pmu = info.pmu;
+	return err;
+}
+
+static void add_if_new(struct event *event, const struct perf_event_attr *attr)
+{
+	for (size_t i = 0; i < event->count; i++)
+		if (event->encodings[i].type == attr->type)
+			return;
+	if (event->count < ARRAY_SIZE(event->encodings))
+		event->encodings[event->count++] =
+			(struct encoding){ attr->type, attr->config, attr->config1, attr->config2 };
+}
+
+/* libpfm4 answers for one PMU, and a hybrid machine's other cores may know the name too. */
+static void add_other_cores(struct event *event, const char *name)
+{
+	pfm_pmu_t pmu, found;
+
+	pfm_for_all_pmus(pmu) {
+		pfm_pmu_info_t info = { .size = sizeof(info) };
+		struct perf_event_attr attr;
+		char *qualified;
+
+		if (pfm_get_pmu_info(pmu, &info) || !info.is_present ||
+		    info.type != PFM_PMU_TYPE_CORE)
+			continue;
+		qualified = xasprintf("%s::%s", info.name, name);
+		if (!encode(qualified, &attr, &found))
+			add_if_new(event, &attr);
+		free(qualified);
+	}
+}
+
+const char *event_name_pfm(const char *name, struct event *event, bool *any_core)
+{
+	struct perf_event_attr attr;
+	pfm_pmu_t pmu;
+	int err;
+
+	err = pfm_initialize();
+	if (err)
+		return pfm_strerror(err);
+	err = encode(name, &attr, &pmu);
+	if (err)
+		return pfm_strerror(err);
+
+	add_if_new(event, &attr);
+	event->precise = attr.precise_ip;
+	event->flags = (attr.exclude_user ? PMUDBG_RECORD_F_EXCLUDE_USER : 0) |
+		       (attr.exclude_kernel ? PMUDBG_RECORD_F_EXCLUDE_KERNEL : 0) |
+		       (attr.exclude_host ? PMUDBG_RECORD_F_EXCLUDE_HOST : 0) |
+		       (attr.pinned ? PMUDBG_RECORD_F_PINNED : 0);
+
+	*any_core = pmu == PFM_PMU_INTEL_X86_ARCH || pmu == PFM_PMU_PERF_EVENT;
+	if (!*any_core)
+		add_other_cores(event, name);
+	return NULL;
 }
