@@ -24,7 +24,7 @@ int pmudbg_permit_request(const struct sk_buff *request, struct netlink_ext_ack 
 	return 0;
 }
 
-int pmudbg_check_file(const struct file *file)
+int pmudbg_permit_file(const struct file *file)
 {
 	if (!file_ns_capable(file, &init_user_ns, CAP_PERFMON) &&
 	    !file_ns_capable(file, &init_user_ns, CAP_SYS_ADMIN))

@@ -12,7 +12,7 @@ struct sk_buff;
 /* Both the sender of @request and the opener of its socket must qualify. */
 int pmudbg_permit_request(const struct sk_buff *request, struct netlink_ext_ack *extack);
 /* The opener of a debugfs file must qualify. */
-int pmudbg_check_file(const struct file *file);
+int pmudbg_permit_file(const struct file *file);
 /* Whoever sets the module's parameter must qualify. */
 int pmudbg_permit_task(void);
 

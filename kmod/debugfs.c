@@ -18,7 +18,7 @@ static struct dentry *root __ro_after_init;
 
 int pmudbg_debugfs_open(struct file *file, int (*show)(struct seq_file *m, void *unused))
 {
-	int err = pmudbg_check_file(file);
+	int err = pmudbg_permit_file(file);
 
 	if (err)
 		return err;
@@ -160,7 +160,7 @@ static const struct seq_operations all_ops = {
 
 static int all_open(struct inode *inode, struct file *file)
 {
-	int err = pmudbg_check_file(file);
+	int err = pmudbg_permit_file(file);
 
 	if (err)
 		return err;

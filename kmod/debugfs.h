@@ -5,7 +5,7 @@
 #include <linux/debugfs.h>
 #include <linux/seq_file.h>
 
-/* single_open() for those who pass pmudbg_check_file(). @show gets i_private. */
+/* single_open() for those who pass pmudbg_permit_file(). @show gets i_private. */
 int pmudbg_debugfs_open(struct file *file, int (*show)(struct seq_file *m, void *unused));
 
 /* Prints a task's name or a path with its control characters escaped. */

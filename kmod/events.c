@@ -284,12 +284,6 @@ static const char *cgroup_of(struct event_list *list, const struct entry *entry)
 
 /* Netlink */
 
-const struct nla_policy pmudbg_event_get_policy[] = {
-	[PMUDBG_A_CPU_MASK]	= { .type = NLA_BINARY, .len = PMUDBG_MAX_CPUS / 8 },
-	[PMUDBG_A_PID]		= NLA_POLICY_MIN(NLA_U32, 1),
-	[PMUDBG_A_EVENT_LIMIT]	= NLA_POLICY_MIN(NLA_U32, 1),
-};
-
 /* Lies in the netlink callback's ctx. */
 struct event_dump {
 	struct event_list *list;
@@ -379,8 +373,11 @@ static int begin_dump(struct event_dump *dump, struct netlink_callback *cb)
 
 	if (attrs[PMUDBG_A_EVENT_LIMIT])
 		limit = min(limit, nla_get_u32(attrs[PMUDBG_A_EVENT_LIMIT]));
-	if (attrs[PMUDBG_A_PID])
+	if (attrs[PMUDBG_A_PID]) {
 		pid = nla_get_u32(attrs[PMUDBG_A_PID]);
+		if (!pid)
+			return pmudbg_refuse(cb->extack, NULL, -ESRCH, "there is no process 0");
+	}
 
 	list = take_list(attrs[PMUDBG_A_CPU_MASK], pid, limit);
 	if (list == ERR_PTR(-EOPNOTSUPP))
@@ -511,7 +508,7 @@ static int events_open(struct inode *inode, struct file *file)
 	struct event_list *list;
 	int err;
 
-	err = pmudbg_check_file(file);
+	err = pmudbg_permit_file(file);
 	if (err)
 		return err;
 

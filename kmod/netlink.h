@@ -5,6 +5,8 @@
 #include <linux/pmudbg.h>
 #include <net/genetlink.h>
 
+#include "kmod/netlink-gen.h"
+
 /* Above any one reply: the largest has 128 registers and 32 owners with long names. */
 #define PMUDBG_REPLY_SIZE	(15 * 1024)
 
@@ -34,14 +36,12 @@ static inline bool pmudbg_mask_has_cpu(const struct nlattr *mask, unsigned int c
 int pmudbg_netlink_init(void);
 void pmudbg_netlink_exit(void);
 
-/* query.c: PMUDBG_CMD_CPU_GET and PMUDBG_CMD_LBR_GET. */
-int pmudbg_query_doit(struct sk_buff *request, struct genl_info *info);
-int pmudbg_query_dumpit(struct sk_buff *skb, struct netlink_callback *cb);
+/* The generated table puts every dump behind these. */
+int pmudbg_dump_start(struct netlink_callback *cb);
+int pmudbg_dump_if_permitted(struct sk_buff *skb, struct netlink_callback *cb,
+			     int (*dumpit)(struct sk_buff *skb, struct netlink_callback *cb));
 
-/* reply.c: each adds what one CPU has to say to a message, or returns an errno. */
-int pmudbg_reply_cpu(struct sk_buff *skb, unsigned int cpu);
-int pmudbg_reply_lbr(struct sk_buff *skb, unsigned int cpu, u64 filter);
-/* The same for what has been taken already. The second leaves the registers out. */
+/* query.c: the parts of a CPU's reply that other commands send too. The branches come alone. */
 int pmudbg_put_snapshot(struct sk_buff *skb, unsigned int cpu, const struct pmudbg_snapshot *snap);
 int pmudbg_put_branches(struct sk_buff *skb, const struct pmudbg_lbr *lbr);
 /* Adds a PMUDBG_A_OWNER. @slot is -1 for an event that holds no counter. */

@@ -310,7 +310,9 @@ static ssize_t merge(struct pmudbg_ring *ring, u64 horizon, char __user *to, siz
 				  to + done, size - done);
 		if (copied <= 0) {
 			WRITE_ONCE(ring->ready, true);
-			return done ? done : copied;
+			if (done)
+				break;
+			return copied;
 		}
 		done += copied;
 		enqueue(ring, buffer, &queue);

@@ -12,10 +12,6 @@ static LIST_HEAD(streams);
 /* Includes those that are starting or ending, since they hold memory too. */
 static atomic_t stream_count;
 
-const struct nla_policy pmudbg_stream_policy[] = {
-	[PMUDBG_A_SESSION_FD]	= { .type = NLA_U32 },
-};
-
 int pmudbg_get_cpus(struct cpumask *cpus, struct genl_info *info)
 {
 	const struct nlattr *mask = info->attrs[PMUDBG_A_CPU_MASK];
@@ -215,18 +211,29 @@ static int put_status(struct sk_buff *skb, void *arg)
 	return 0;
 }
 
-int pmudbg_stream_status_doit(struct sk_buff *skb, struct genl_info *info)
+static int reply_status(struct genl_info *info, bool final)
 {
 	struct file *file = pmudbg_stream_file(info);
 	int err;
 
 	if (IS_ERR(file))
 		return PTR_ERR(file);
-	if (info->genlhdr->cmd == PMUDBG_CMD_RECORD_STOP)
+	if (final)
 		stop(file->private_data);
 	err = pmudbg_reply(info, PMUDBG_REPLY_SIZE, put_status, file->private_data);
 	fput(file);
 	return err;
+}
+
+/* In spite of their names, these two take any kind of session. */
+int pmudbg_record_get_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	return reply_status(info, false);
+}
+
+int pmudbg_record_stop_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	return reply_status(info, true);
 }
 
 static int sessions_show(struct seq_file *m, void *unused)

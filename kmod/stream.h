@@ -64,10 +64,6 @@ static inline int pmudbg_put_count(struct sk_buff *skb, int type, u64 count)
 
 int pmudbg_put_counts(struct sk_buff *skb, u64 kept, u64 filtered, u64 lost);
 
-/* PMUDBG_CMD_RECORD_GET and PMUDBG_CMD_RECORD_STOP, which take any kind of session. */
-extern const struct nla_policy pmudbg_stream_policy[PMUDBG_A_SESSION_FD + 1];
-int pmudbg_stream_status_doit(struct sk_buff *skb, struct genl_info *info);
-
 extern const struct file_operations pmudbg_sessions_fops;
 
 #endif /* PMUDBG_STREAM_H */

@@ -3,6 +3,8 @@
 
 #define REG_LAST_BRANCH		0x1db
 #define REG_DS_AREA		0x600
+#define REG_RELOAD_FIXED_CTR	0x1309
+#define REG_RELOAD_PMC		0x14c1
 
 /* A debug exception clears this bit. */
 #define DEBUGCTL_STEP		BIT_ULL(1)
@@ -41,6 +43,8 @@ const struct pmudbg_msr_range pmudbg_msr_ranges[] = {
 	CONTROLS(REG_PEBS_LD_LAT, 2, 1),
 	ADDRESSES(REG_PEBS_BASE, 1),
 	MOVING(REG_PEBS_INDEX, 1, 1),
+	MOVING(REG_RELOAD_PMC, PMUDBG_MAX_LEGACY_GENERAL, 1),
+	MOVING(REG_RELOAD_FIXED_CTR, 4, 1),
 	ADDRESSES(REG_DS_AREA, 1),
 
 	PARTLY(REG_DEBUGCTL, ~DEBUGCTL_STEP),

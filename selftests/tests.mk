@@ -109,6 +109,13 @@ $(call programs,$(FUZZERS)): $(BUILD)/%: $(T)/fuzzing/%.o $(T)/fuzzing.a
 	@mkdir -p $(@D)
 	clang $(SANITIZE) -fsanitize=fuzzer -o $@ $^ $(call test_libs,$*.c)
 
+# The tool of the last release. Where git does not have that commit, its tests skip.
+$(T)/released/ready: selftests/data/released-commit
+	@rm -rf $(@D) && mkdir -p $(@D)
+	if git archive -o $(@D)/source.tar $$(cat $<) 2>/dev/null; then \
+		tar -C $(@D) -xf $(@D)/source.tar && $(MAKE) -s -C $(@D) tool CFLAGS=-O0 && \
+		ln -s user/pmudbg $(@D)/pmudbg-released && touch $@; fi
+
 fixtures: $(FIXTURE_STAMPS)
 $(T)/stamps/%: selftests/fixtures/% $(TESTLIB_SOURCES) $(wildcard selftests/*/*.h)
 	@mkdir -p $(@D) $(T)/fixtures
@@ -126,7 +133,8 @@ check: packages-check $(EVENT_FILES) $(call programs,$(CHOSEN)) fixtures \
 		$(if $(filter $(HOST_TESTS),$(CHOSEN)),$(T)/sanitized/pmudbg) \
 		$(if $(filter $(VM_TESTS),$(CHOSEN)),vm) \
 		$(and $(filter 7.3,$(KERNEL)),$(filter %/owners-unknown.sh,$(CHOSEN)), \
-		      $(BUILD)/module/changed-perf/pmudbg.ko)
+		      $(BUILD)/module/changed-perf/pmudbg.ko) \
+		$(if $(filter %/released.sh %/lockdown.sh,$(CHOSEN)),$(T)/released/ready)
 	$(if $(CHOSEN),,$(error No test is named $(SUITE)))
 	@$(TEST_ENV) selftests/run $(filter $(HOST_TESTS),$(CHOSEN)) $(filter $(VM_TESTS),$(CHOSEN))
 

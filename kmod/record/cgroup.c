@@ -57,10 +57,6 @@ u64 pmudbg_cgroup_current(void) { return 0; }
 bool pmudbg_cgroup_under(u64 id) { return false; }
 #endif
 
-const struct nla_policy pmudbg_cgroup_policy[] = {
-	[PMUDBG_A_CGROUP_PATH]	= { .type = NLA_NUL_STRING, .len = PATH_MAX - 1 },
-};
-
 static int put_cgroup_id(struct sk_buff *skb, void *id)
 {
 	return nla_put_u64_64bit(skb, PMUDBG_A_CGROUP_ID, *(u64 *)id, PMUDBG_A_PAD);

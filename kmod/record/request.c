@@ -15,34 +15,6 @@
 #define DEFAULT_BUFFER_PAGES	128
 #define INTEL_BRANCHES_RETIRED	0x00c4
 
-static const struct nla_policy encoding_policy[PMUDBG_A_ENCODING_MAX + 1] = {
-	[PMUDBG_A_ENCODING_TYPE]	= { .type = NLA_U32 },
-	[PMUDBG_A_ENCODING_CONFIG]	= { .type = NLA_U64 },
-	[PMUDBG_A_ENCODING_CONFIG1]	= { .type = NLA_U64 },
-	[PMUDBG_A_ENCODING_CONFIG2]	= { .type = NLA_U64 },
-};
-
-static const struct nla_policy comparison_policy[PMUDBG_A_COMPARISON_MAX + 1] = {
-	[PMUDBG_A_COMPARISON_CLAUSE]	= { .type = NLA_U32 },
-	[PMUDBG_A_COMPARISON_TERM]	= { .type = NLA_U32 },
-	[PMUDBG_A_COMPARISON_OP]	= { .type = NLA_U32 },
-	[PMUDBG_A_COMPARISON_VALUE]	= { .type = NLA_U64 },
-};
-
-const struct nla_policy pmudbg_record_start_policy[] = {
-	[PMUDBG_A_CPU_MASK]	 = { .type = NLA_BINARY, .len = PMUDBG_MAX_CPUS / 8 },
-	[PMUDBG_A_BRANCH_FILTER] = { .type = NLA_U64 },
-	[PMUDBG_A_ENCODING]	 = NLA_POLICY_NESTED(encoding_policy),
-	[PMUDBG_A_PERIOD]	 = { .type = NLA_U64 },
-	[PMUDBG_A_FREQUENCY]	 = { .type = NLA_U32 },
-	[PMUDBG_A_PID]		 = { .type = NLA_U32 },
-	[PMUDBG_A_RECORD_FLAGS]	 = NLA_POLICY_MASK(NLA_U32, 2 * PMUDBG_RECORD_F_THUNKS - 1),
-	[PMUDBG_A_PRECISE]	 = NLA_POLICY_MAX(NLA_U32, 3),
-	[PMUDBG_A_COMPARISON]	 = NLA_POLICY_NESTED(comparison_policy),
-	[PMUDBG_A_FILTER_TEXT]	 = { .type = NLA_NUL_STRING, .len = PMUDBG_MAX_FILTER_TEXT },
-	[PMUDBG_A_BUFFER_PAGES]	 = NLA_POLICY_RANGE(NLA_U32, 1, PMUDBG_MAX_BUFFER_PAGES),
-};
-
 /* Why perf refuses, of which it tells only an errno */
 
 /* AMD's other PMUs that can sample are IBS's, and precise events are handed to it too. */

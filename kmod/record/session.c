@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 
 #include "kmod/debugfs.h"
+#include "kmod/netlink.h"
 #include "kmod/record/record.h"
 #include "kmod/record/session.h"
 #include "lib/branch-filter.h"

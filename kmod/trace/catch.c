@@ -62,13 +62,13 @@ static DEFINE_MUTEX(nmi_lock);
 static LIST_HEAD(nmi_catchers);
 
 /* What the parameter asks for. The store outlives its catchers, so that incidents stay. */
-static DEFINE_MUTEX(standing_lock);
+static DEFINE_MUTEX(parameter_lock);
 static struct {
 	bool loaded;
 	u32 triggers;
 	struct catcher *catcher;
 	struct pmudbg_store *store;
-} standing;
+} parameter;
 
 static void fire(struct catcher *catcher, enum pmudbg_trigger trigger)
 {
@@ -174,7 +174,8 @@ static void unhook_nmi(struct catcher *catcher)
 
 /* The caller holds @ns, @store and @ring for as long as the catcher lives. */
 static struct catcher *arm(u32 triggers, const struct cpumask *cpus, struct pid_namespace *ns,
-			   struct pmudbg_store *store, struct pmudbg_ring *ring)
+			   struct pmudbg_store *store, struct pmudbg_ring *ring,
+			   struct netlink_ext_ack *extack)
 {
 	struct catcher *catcher = kvzalloc(struct_size(catcher, cpu, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
 	struct pmudbg_watch_request request = {
@@ -195,7 +196,7 @@ static struct catcher *arm(u32 triggers, const struct cpumask *cpus, struct pid_
 	catcher->store = store;
 	catcher->ring = ring;
 
-	catcher->watch = pmudbg_watch_start(&request);
+	catcher->watch = pmudbg_watch_start(&request, extack);
 	if (IS_ERR(catcher->watch)) {
 		err = PTR_ERR(catcher->watch);
 		goto free;
@@ -248,11 +249,6 @@ static void show_catching(struct seq_file *m, u32 triggers, const struct pmudbg_
 }
 
 /* Sessions */
-
-const struct nla_policy pmudbg_catch_start_policy[] = {
-	[PMUDBG_A_CPU_MASK]	= { .type = NLA_BINARY, .len = PMUDBG_MAX_CPUS / 8 },
-	[PMUDBG_A_TRIGGERS]	= NLA_POLICY_MASK(NLA_U32, ALL_TRIGGERS),
-};
 
 static struct catch_session *to_session(struct pmudbg_stream *stream)
 {
@@ -329,9 +325,9 @@ static struct pmudbg_stream *catch_start(struct genl_info *info)
 		goto destroy_stream;
 	}
 	session->catcher = arm(session->triggers, &session->cpus, ns, session->store,
-			       session->stream.ring);
+			       session->stream.ring, info->extack);
 	if (IS_ERR(session->catcher)) {
-		err = pmudbg_refuse_watch(info->extack, PTR_ERR(session->catcher));
+		err = PTR_ERR(session->catcher);
 		goto destroy_store;
 	}
 	return &session->stream;
@@ -352,11 +348,6 @@ int pmudbg_catch_start_doit(struct sk_buff *skb, struct genl_info *info)
 
 /* Fetching incidents, a session's or the parameter's */
 
-const struct nla_policy pmudbg_incident_policy[] = {
-	[PMUDBG_A_SESSION_FD]	= { .type = NLA_U32 },
-	[PMUDBG_A_INCIDENT_ID]	= { .type = NLA_U64 },
-};
-
 struct fetch {
 	struct file *file;		/* NULL for the parameter's */
 	struct pmudbg_store *store;	/* NULL if the parameter was never set */
@@ -365,7 +356,7 @@ struct fetch {
 };
 
 /* The parameter's incidents have the pids of the whole machine. */
-static bool may_see_standing(void)
+static bool may_see_parameter(void)
 {
 	return task_active_pid_ns(current) == &init_pid_ns;
 }
@@ -377,11 +368,11 @@ static int begin_fetch(struct fetch *fetch, struct genl_info *info)
 
 	*fetch = (struct fetch){ .id = id ? nla_get_u64(id) : 0 };
 	if (!info->attrs[PMUDBG_A_SESSION_FD]) {
-		mutex_lock(&standing_lock);
-		fetch->store = standing.store;
-		fetch->triggers = standing.triggers;
-		mutex_unlock(&standing_lock);
-		if (fetch->store && !may_see_standing())
+		mutex_lock(&parameter_lock);
+		fetch->store = parameter.store;
+		fetch->triggers = parameter.triggers;
+		mutex_unlock(&parameter_lock);
+		if (fetch->store && !may_see_parameter())
 			return pmudbg_refuse(info->extack, NULL, -EACCES,
 					     "the module's own incidents show only in the initial pid namespace");
 		return 0;
@@ -455,15 +446,15 @@ int pmudbg_incident_del_doit(struct sk_buff *skb, struct genl_info *info)
 
 static int incidents_show(struct seq_file *m, void *unused)
 {
-	if (!may_see_standing())
+	if (!may_see_parameter())
 		return -EACCES;
 
-	mutex_lock(&standing_lock);
+	mutex_lock(&parameter_lock);
 	seq_puts(m, "catch of the module's parameter\n");
-	show_catching(m, standing.triggers, standing.store);
-	if (standing.store)
-		pmudbg_store_show(standing.store, m);
-	mutex_unlock(&standing_lock);
+	show_catching(m, parameter.triggers, parameter.store);
+	if (parameter.store)
+		pmudbg_store_show(parameter.store, m);
+	mutex_unlock(&parameter_lock);
 	return 0;
 }
 
@@ -483,26 +474,26 @@ const struct file_operations pmudbg_incidents_fops = {
 /* The parameter */
 
 /* The new catcher comes before the old one goes, so that a failure changes nothing. */
-static int set_standing(u32 triggers)
+static int rearm_parameter(u32 triggers)
 {
 	struct catcher *catcher = NULL;
 
-	lockdep_assert_held(&standing_lock);
-	if (triggers && !standing.store) {
-		standing.store = pmudbg_store_create(&init_pid_ns, true);
-		if (!standing.store)
+	lockdep_assert_held(&parameter_lock);
+	if (triggers && !parameter.store) {
+		parameter.store = pmudbg_store_create(&init_pid_ns, true);
+		if (!parameter.store)
 			return -ENOMEM;
 	}
 	if (triggers) {
-		catcher = arm(triggers, cpu_possible_mask, &init_pid_ns, standing.store, NULL);
+		catcher = arm(triggers, cpu_possible_mask, &init_pid_ns, parameter.store, NULL, NULL);
 		if (IS_ERR(catcher))
 			return PTR_ERR(catcher);
 	}
 
-	if (standing.catcher)
-		disarm(standing.catcher);
-	standing.catcher = catcher;
-	standing.triggers = triggers;
+	if (parameter.catcher)
+		disarm(parameter.catcher);
+	parameter.catcher = catcher;
+	parameter.triggers = triggers;
 	return 0;
 }
 
@@ -540,12 +531,12 @@ static int set_parameter(const char *text, const struct kernel_param *param)
 	if (err)
 		return err;
 
-	mutex_lock(&standing_lock);
-	if (!standing.loaded)
-		standing.triggers = triggers;
-	else if (triggers != standing.triggers)
-		err = set_standing(triggers);
-	mutex_unlock(&standing_lock);
+	mutex_lock(&parameter_lock);
+	if (!parameter.loaded)
+		parameter.triggers = triggers;
+	else if (triggers != parameter.triggers)
+		err = rearm_parameter(triggers);
+	mutex_unlock(&parameter_lock);
 	return err;
 }
 
@@ -553,7 +544,7 @@ static int get_parameter(char *buffer, const struct kernel_param *param)
 {
 	char names[64];
 
-	format_triggers(names, sizeof(names), READ_ONCE(standing.triggers));
+	format_triggers(names, sizeof(names), READ_ONCE(parameter.triggers));
 	return sysfs_emit(buffer, "%s\n", names);
 }
 
@@ -567,23 +558,23 @@ MODULE_PARM_DESC(catch, "Keep and log the PMU at these faults: all, or a list of
 
 void pmudbg_catch_exit(void)
 {
-	mutex_lock(&standing_lock);
-	standing.loaded = false;
-	set_standing(0);
-	if (standing.store)
-		pmudbg_store_destroy(standing.store);
-	standing.store = NULL;
-	mutex_unlock(&standing_lock);
+	mutex_lock(&parameter_lock);
+	parameter.loaded = false;
+	rearm_parameter(0);
+	if (parameter.store)
+		pmudbg_store_destroy(parameter.store);
+	parameter.store = NULL;
+	mutex_unlock(&parameter_lock);
 }
 
 int __init pmudbg_catch_init(void)
 {
 	int err;
 
-	mutex_lock(&standing_lock);
-	err = set_standing(standing.triggers);
-	standing.loaded = !err;
-	mutex_unlock(&standing_lock);
+	mutex_lock(&parameter_lock);
+	err = rearm_parameter(parameter.triggers);
+	parameter.loaded = !err;
+	mutex_unlock(&parameter_lock);
 	if (err)
 		pmudbg_catch_exit();
 	return err;

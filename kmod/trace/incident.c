@@ -288,7 +288,9 @@ static int put_trigger(struct sk_buff *skb, const struct incident *incident)
 {
 	struct nlattr *nest = nla_nest_start(skb, PMUDBG_A_TRIGGER);
 
-	if (!nest || nla_put_u32(skb, PMUDBG_A_TRIGGER_KIND, incident->trigger) ||
+	if (!nest)
+		return -EMSGSIZE;
+	if (nla_put_u32(skb, PMUDBG_A_TRIGGER_KIND, incident->trigger) ||
 	    nla_put_u64_64bit(skb, PMUDBG_A_TRIGGER_TIME, incident->time, PMUDBG_A_TRIGGER_PAD) ||
 	    nla_put_u64_64bit(skb, PMUDBG_A_TRIGGER_REAL_TIME, incident->real_time,
 			      PMUDBG_A_TRIGGER_PAD))
@@ -313,10 +315,15 @@ static int put_incident(struct sk_buff *skb, struct incident *incident)
 {
 	bool hide_kernel = !pmudbg_may_see_kernel_addresses();
 
+	if (nla_put_u64_64bit(skb, PMUDBG_A_INCIDENT_ID, incident->id, PMUDBG_A_PAD))
+		return -EMSGSIZE;
+	if (put_trigger(skb, incident))
+		return -EMSGSIZE;
+	if (pmudbg_put_snapshot(skb, incident->cpu, &incident->snap))
+		return -EMSGSIZE;
+
 	incident->lbr.hide_kernel = hide_kernel;
-	if (nla_put_u64_64bit(skb, PMUDBG_A_INCIDENT_ID, incident->id, PMUDBG_A_PAD) ||
-	    put_trigger(skb, incident) || pmudbg_put_snapshot(skb, incident->cpu, &incident->snap) ||
-	    pmudbg_put_branches(skb, &incident->lbr))
+	if (pmudbg_put_branches(skb, &incident->lbr))
 		return -EMSGSIZE;
 
 	for (unsigned int i = 0; i < incident->write_count; i++)

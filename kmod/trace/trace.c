@@ -6,7 +6,6 @@
 #include "kmod/access.h"
 #include "kmod/netlink.h"
 #include "kmod/stream.h"
-#include "kmod/trace/trace.h"
 #include "kmod/trace/watch.h"
 #include "lib/msr-table.h"
 
@@ -21,13 +20,6 @@ struct trace {
 	u32 msrs[PMUDBG_MAX_TRACED_MSRS];
 	unsigned int msr_count;
 	bool hide_kernel;
-};
-
-const struct nla_policy pmudbg_trace_start_policy[] = {
-	[PMUDBG_A_CPU_MASK]	= { .type = NLA_BINARY, .len = PMUDBG_MAX_CPUS / 8 },
-	[PMUDBG_A_BUFFER_PAGES]	= NLA_POLICY_RANGE(NLA_U32, 1, PMUDBG_MAX_BUFFER_PAGES),
-	[PMUDBG_A_MSR]		= { .type = NLA_U32 },
-	[PMUDBG_A_TRACE_FLAGS]	= NLA_POLICY_MASK(NLA_U32, PMUDBG_TRACE_F_PERF),
 };
 
 static struct trace *to_trace(struct pmudbg_stream *stream)
@@ -139,14 +131,6 @@ static int take_msrs(struct trace *trace, struct genl_info *info)
 	return 0;
 }
 
-int pmudbg_refuse_watch(struct netlink_ext_ack *extack, int err)
-{
-	if (err != -EOPNOTSUPP)
-		return err;
-	return pmudbg_refuse(extack, NULL, err,
-			     "this needs a kernel with CONFIG_TRACEPOINTS and CONFIG_KALLSYMS");
-}
-
 static int start_watch(struct trace *trace, struct genl_info *info)
 {
 	const struct nlattr *flags = info->attrs[PMUDBG_A_TRACE_FLAGS];
@@ -162,8 +146,8 @@ static int start_watch(struct trace *trace, struct genl_info *info)
 
 	if (flags && nla_get_u32(flags) & PMUDBG_TRACE_F_PERF)
 		request.perf = PMUDBG_PERF_WHOLE;
-	trace->watch = pmudbg_watch_start(&request);
-	return pmudbg_refuse_watch(info->extack, PTR_ERR_OR_ZERO(trace->watch));
+	trace->watch = pmudbg_watch_start(&request, info->extack);
+	return PTR_ERR_OR_ZERO(trace->watch);
 }
 
 static struct pmudbg_stream *trace_start(struct genl_info *info)

@@ -11,6 +11,7 @@
 #include <linux/tracepoint.h>
 
 #include "kmod/compat.h"
+#include "kmod/netlink.h"
 #include "kmod/pmu.h"
 #include "kmod/trace/watch.h"
 #include "lib/msr-table.h"
@@ -22,7 +23,7 @@
 #define AMD_WINDOW	0xc0000000
 #define K7_WINDOW	0xc0010000
 
-/* What a write to an MSR means to a watch. */
+/* What a watch does about a write to an MSR. */
 enum {
 	IGNORED,
 	FILTERED,
@@ -40,7 +41,7 @@ struct shadow {
 };
 
 struct watch_cpu {
-	bool surveyed;
+	bool has_initial_values;
 	struct shadow shadows[MAX_SHADOWS];
 	/* One for an NMI, and one for what it interrupts. */
 	struct {
@@ -50,7 +51,7 @@ struct watch_cpu {
 };
 
 struct pmudbg_watch {
-	u8 meaning[3 * WINDOW];
+	u8 action[3 * WINDOW];
 	struct pmudbg_watch_counts __percpu *counts;
 	struct cpumask cpus;
 	enum pmudbg_perf_writes perf;
@@ -63,7 +64,7 @@ struct pmudbg_watch {
 
 	struct mutex check_lock;	/* covers the next three */
 	bool stopped, suspicious;
-	struct pmudbg_regs survey;
+	struct pmudbg_regs initial;
 
 	struct watch_cpu cpu[];
 };
@@ -131,7 +132,7 @@ static void follow_write(struct shadow *shadow, u64 steady, struct pmudbg_write 
 }
 
 static noinline void take_write(struct pmudbg_watch *watch, u32 msr, u64 value, bool failed,
-				unsigned int meaning)
+				unsigned int action)
 {
 	struct pmudbg_full_write *full;
 	struct watch_cpu *cpu;
@@ -153,8 +154,8 @@ static noinline void take_write(struct pmudbg_watch *watch, u32 msr, u64 value, 
 		.cpu = smp_processor_id(), .msr = msr, .value = value,
 		.flags = failed ? PMUDBG_WRITE_F_FAILED : 0,
 	};
-	if (meaning >= SHADOWED)
-		follow_write(&cpu->shadows[meaning - SHADOWED], watch->steady[meaning - SHADOWED],
+	if (action >= SHADOWED)
+		follow_write(&cpu->shadows[action - SHADOWED], watch->steady[action - SHADOWED],
 			     &full->write);
 	pmudbg_find_writer(watch->writers, full, watch->perf == PMUDBG_PERF_WHOLE);
 
@@ -173,37 +174,37 @@ restore:
 static void on_write(void *data, unsigned int msr, u64 value, int failed)
 {
 	struct pmudbg_watch *watch = data;
-	unsigned int meaning = watch->meaning[msr_index(msr)];
+	unsigned int action = watch->action[msr_index(msr)];
 
-	if (likely(meaning == IGNORED))
+	if (likely(action == IGNORED))
 		return;
-	if (meaning == FILTERED)
+	if (action == FILTERED)
 		this_cpu_inc(watch->counts->dropped[PMUDBG_TRACE_FILTER_REGISTER]);
 	else
-		take_write(watch, msr, value, failed, meaning);
+		take_write(watch, msr, value, failed, action);
 }
 
 static bool is_watched(void *data, unsigned int cpu, u32 msr)
 {
 	struct pmudbg_watch *watch = data;
 
-	return watch->meaning[msr_index(msr)] >= WATCHED && cpumask_test_cpu(cpu, &watch->cpus);
+	return watch->action[msr_index(msr)] >= WATCHED && cpumask_test_cpu(cpu, &watch->cpus);
 }
 
 /* Only the registers that a dump would read are safe to read before any write to them. */
-static void survey(struct pmudbg_watch *watch, struct watch_cpu *cpu)
+static void read_initial_values(struct pmudbg_watch *watch, struct watch_cpu *cpu)
 {
-	struct pmudbg_regs *regs = &watch->survey;
+	struct pmudbg_regs *regs = &watch->initial;
 
 	regs->count = 0;
 	pmudbg_print_debug(pmudbg_pmu(smp_processor_id()), regs);
 	for (const struct pmudbg_reg *reg = regs->reg; reg < regs->reg + regs->count; reg++) {
-		unsigned int meaning = watch->meaning[msr_index(reg->msr)];
+		unsigned int action = watch->action[msr_index(reg->msr)];
 
-		if (meaning >= SHADOWED && !reg->faulted && !cpu->shadows[meaning - SHADOWED].msr)
-			set_shadow(&cpu->shadows[meaning - SHADOWED], reg->msr, reg->value);
+		if (action >= SHADOWED && !reg->faulted && !cpu->shadows[action - SHADOWED].msr)
+			set_shadow(&cpu->shadows[action - SHADOWED], reg->msr, reg->value);
 	}
-	cpu->surveyed = true;
+	cpu->has_initial_values = true;
 }
 
 static void deliver_unseen(struct pmudbg_watch *watch, struct watch_cpu *cpu,
@@ -232,8 +233,8 @@ static void check_cpu(void *data)
 	struct watch_cpu *cpu = &watch->cpu[smp_processor_id()];
 	u64 now = ktime_get_mono_fast_ns();
 
-	if (!cpu->surveyed) {
-		survey(watch, cpu);
+	if (!cpu->has_initial_values) {
+		read_initial_values(watch, cpu);
 		return;
 	}
 
@@ -318,26 +319,28 @@ static int choose_registers(struct pmudbg_watch *watch, const struct pmudbg_watc
 	for (const struct pmudbg_msr_range *range = pmudbg_msr_ranges; range->count; range++) {
 		for (unsigned int i = 0; i < range->count; i++) {
 			u32 msr = range->first + i * range->stride;
-			u8 meaning = FILTERED;
+			u8 action = FILTERED;
 
 			if (WARN_ON_ONCE(!msr_index(msr)))
 				continue;
 			if (is_requested(request, msr))
-				meaning = find_shadow(watch, shadowed, msr, range->steady);
-			watch->meaning[msr_index(msr)] = meaning;
+				action = find_shadow(watch, shadowed, msr, range->steady);
+			watch->action[msr_index(msr)] = action;
 		}
 	}
 	kfree(shadowed);
 	return 0;
 }
 
-struct pmudbg_watch *pmudbg_watch_start(const struct pmudbg_watch_request *request)
+struct pmudbg_watch *pmudbg_watch_start(const struct pmudbg_watch_request *request,
+					struct netlink_ext_ack *extack)
 {
 	struct pmudbg_watch *watch;
-	int err = -ENOMEM;
+	int err;
 
 	if (!IS_ENABLED(CONFIG_TRACEPOINTS) || !IS_ENABLED(CONFIG_KALLSYMS))
-		return ERR_PTR(-EOPNOTSUPP);
+		return ERR_PTR(pmudbg_refuse(extack, NULL, -EOPNOTSUPP,
+					     "this needs a kernel with CONFIG_TRACEPOINTS and CONFIG_KALLSYMS"));
 	watch = kvzalloc(struct_size(watch, cpu, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
 	if (!watch)
 		return ERR_PTR(-ENOMEM);
@@ -350,11 +353,18 @@ struct pmudbg_watch *pmudbg_watch_start(const struct pmudbg_watch_request *reque
 	mutex_init(&watch->check_lock);
 
 	watch->counts = alloc_percpu(struct pmudbg_watch_counts);
-	if (!watch->counts || choose_registers(watch, request))
+	if (!watch->counts) {
+		err = -ENOMEM;
+		goto free;
+	}
+	err = choose_registers(watch, request);
+	if (err)
 		goto free;
 	watch->writers = pmudbg_writers_create(watch->ns, is_watched, watch);
-	if (!watch->writers)
+	if (IS_ERR(watch->writers)) {
+		err = PTR_ERR(watch->writers);
 		goto free;
+	}
 	err = register_trace_write_msr(on_write, watch);
 	if (err)
 		goto destroy_writers;

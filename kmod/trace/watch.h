@@ -7,6 +7,7 @@
 
 #include "kmod/trace/writer.h"
 
+struct netlink_ext_ack;
 struct pmudbg_watch;
 
 enum pmudbg_perf_writes {
@@ -43,8 +44,9 @@ struct pmudbg_watch_counts {
 	u64 unseen;
 };
 
-/* Returns a running watch, or an ERR_PTR(). */
-struct pmudbg_watch *pmudbg_watch_start(const struct pmudbg_watch_request *request);
+/* Returns a running watch, or an ERR_PTR(). @extack may be NULL. */
+struct pmudbg_watch *pmudbg_watch_start(const struct pmudbg_watch_request *request,
+					struct netlink_ext_ack *extack);
 /* Reads the registers, and delivers each that has changed with no write seen. */
 void pmudbg_watch_check(struct pmudbg_watch *watch);
 /* After this, nothing is hooked and nothing is delivered. Call it once. */

@@ -296,7 +296,7 @@ static bool in_vcpu_thread(void)
 }
 
 /* Takes in the frame at @depth from the writer. Returns whether the source is now certain. */
-static bool judge(struct pmudbg_write *write, enum frame_kind kind, unsigned int depth)
+static bool update_source(struct pmudbg_write *write, enum frame_kind kind, unsigned int depth)
 {
 	if (kind == FRAME_KVM) {
 		write->source = PMUDBG_SOURCE_KVM;
@@ -335,7 +335,8 @@ static bool add_frame(struct pmudbg_full_write *full, const struct frame *frame)
 }
 
 /* An interrupted task is not the writer. */
-static void finish(struct pmudbg_writers *writers, struct pmudbg_full_write *full, bool own_task)
+static void complete_write(struct pmudbg_writers *writers, struct pmudbg_full_write *full,
+			   bool own_task)
 {
 	struct pmudbg_write *write = &full->write;
 	unsigned int padded = ALIGN(write->stack_size, sizeof(u64));
@@ -390,13 +391,13 @@ static __always_inline void walk_stack(struct pmudbg_writers *writers,
 		}
 
 		if (!certain)
-			certain = judge(write, frame.kind, depth);
+			certain = update_source(write, frame.kind, depth);
 		depth++;
 		if (!add_frame(full, &frame) ||
 		    (certain && write->source == PMUDBG_SOURCE_PERF && !perf_stack))
 			break;
 	}
-	finish(writers, full, own_task);
+	complete_write(writers, full, own_task);
 }
 
 void pmudbg_find_writer(struct pmudbg_writers *writers, struct pmudbg_full_write *full,
@@ -514,22 +515,29 @@ struct pmudbg_writers *pmudbg_writers_create(struct pid_namespace *ns,
 					     void *data)
 {
 	struct pmudbg_writers *writers = kvzalloc(sizeof(*writers), GFP_KERNEL_ACCOUNT);
+	int err;
 
 	if (!writers)
-		return NULL;
+		return ERR_PTR(-ENOMEM);
 
 	writers->ns = ns;
 	writers->wanted = wanted;
 	writers->data = data;
 	atomic_set(&writers->generation, 1);
 	writers->module_notifier.notifier_call = forget_frames;
-	register_module_notifier(&writers->module_notifier);
-	if (watch_senders(writers)) {
-		unregister_module_notifier(&writers->module_notifier);
-		kvfree(writers);
-		return NULL;
-	}
+	err = register_module_notifier(&writers->module_notifier);
+	if (err)
+		goto free;
+	err = watch_senders(writers);
+	if (err)
+		goto unregister;
 	return writers;
+
+unregister:
+	unregister_module_notifier(&writers->module_notifier);
+free:
+	kvfree(writers);
+	return ERR_PTR(err);
 }
 
 void pmudbg_writers_destroy(struct pmudbg_writers *writers)

@@ -20,7 +20,7 @@ struct pmudbg_full_write {
  * @wanted: whether a write that one CPU asks of another will be looked up. Any context.
  * @data: for @wanted
  *
- * Return: NULL when memory is short.
+ * Return: the new object, or an ERR_PTR().
  */
 struct pmudbg_writers *pmudbg_writers_create(struct pid_namespace *ns,
 					     bool (*wanted)(void *data, unsigned int cpu, u32 msr),

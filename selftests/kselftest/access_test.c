@@ -64,7 +64,8 @@ FIXTURE_SETUP(caller)
 	genl_connect(&self->root);
 	self->session = genl_ask_valid(&self->root, PMUDBG_CMD_RECORD_START, 0, -1).session;
 	ASSERT_GE(self->session, 0);
-	glob("/sys/kernel/debug/pmudbg/{registers,events,sessions,incidents,cpu0/*}", GLOB_BRACE, NULL, &self->files);
+	/* Every file, so that a new one cannot be forgotten. */
+	glob("/sys/kernel/debug/pmudbg/{[!c]*,c[!p]*,cpu0/*}", GLOB_BRACE, NULL, &self->files);
 
 	become(variant->uid, variant->capabilities);
 	if (variant->in_user_namespace)
@@ -88,8 +89,11 @@ TEST_F(caller, every_command)
 
 			EXPECT_EQ(variant->allowed ? 0 : EPERM, answer.error)
 				TH_LOG("command %u: %s", command, answer.reason);
-			EXPECT_EQ(variant->allowed, answer.replies > 0);
+			EXPECT_EQ(variant->allowed && command != PMUDBG_CMD_INCIDENT_DEL,
+				  answer.replies > 0);
 			EXPECT_EQ(variant->allowed, !strstr(answer.reason, "CAP_PERFMON"));
+			if (answer.session >= 0)
+				close(answer.session);
 			/* That one is a dump, whose refusal has no code on Linux 6.1. */
 			if (command == PMUDBG_CMD_EVENT_GET)
 				continue;

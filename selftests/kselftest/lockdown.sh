@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # What each lockdown mode allows a module that is already loaded.
 # test-machines: skylake
+# test-tool: released
 # test-boot: own
 . "$SELFTESTS/lib/tap.sh"
 need_vm
@@ -19,31 +20,39 @@ try() {
 allowed() {
 	try dump pmudbg dump
 	try lbr pmudbg lbr
+	try events pmudbg events
 	try record pmudbg record -a -e cpu-clock -- true
 	try trace pmudbg trace -- true
 	try catch pmudbg catch -- true
 	try parameter sh -c 'echo all >/sys/module/pmudbg/parameters/catch'
 	try registers cat $debugfs/registers
 	try cpu-registers cat $debugfs/cpu0/registers
+	try event-list cat $debugfs/events
 	try sessions cat $debugfs/sessions
 	try incidents cat $debugfs/incidents
 	try cpu-lbr cat $debugfs/cpu0/lbr
 }
 
 is "without lockdown all works" "$(allowed)" \
-	"dump lbr record trace catch parameter registers cpu-registers sessions incidents cpu-lbr "
+	"dump lbr events record trace catch parameter registers cpu-registers event-list sessions incidents cpu-lbr "
 
 echo integrity >/sys/kernel/security/lockdown
 is "integrity closes only the writable debugfs file" "$(allowed)" \
-	"dump lbr record trace catch parameter registers cpu-registers sessions incidents "
+	"dump lbr events record trace catch parameter registers cpu-registers event-list sessions incidents "
 
 echo confidentiality >/sys/kernel/security/lockdown
 is "confidentiality closes everything" "$(allowed)" ""
 for command in dump lbr "record -a -e cpu-clock -- true"; do
 	# shellcheck disable=SC2086
 	run pmudbg $command
-	like "${command%% *} names lockdown" "$status $out$err" '^2 pmudbg: .*lockdown'
+	like "${command%% *} names lockdown" "$status $out$err" '^2 pmudbg: .*lockdown=integrity'
 done
+if command -v pmudbg-released >/dev/null; then
+	run pmudbg-released dump
+	like "so does the released tool" "$status $err" '^2 pmudbg: .*lockdown=integrity'
+else
+	skip "so does the released tool" "git has no commit to build it from"
+fi
 
 rmmod pmudbg
 run insmod "$PMUDBG_KO"

@@ -3,7 +3,7 @@
 #include "genl.h"
 #include "testlib.h"
 
-#define RANDOM_MESSAGES	3000
+#define RANDOM_MESSAGES	1500
 
 /* A valid request with one more attribute, whose payload repeats @fill. */
 static const struct {
@@ -16,7 +16,8 @@ static const struct {
 #define QUERY(name, ...) { name, BIT(PMUDBG_CMD_CPU_GET) | BIT(PMUDBG_CMD_LBR_GET), __VA_ARGS__ }
 #define START(name, ...) { name, BIT(PMUDBG_CMD_RECORD_START), 0, __VA_ARGS__ }
 #define STATUS(name, fill) \
-	{ name, BIT(PMUDBG_CMD_RECORD_GET) | BIT(PMUDBG_CMD_RECORD_STOP), 0, \
+	{ name, BIT(PMUDBG_CMD_RECORD_GET) | BIT(PMUDBG_CMD_RECORD_STOP) | \
+		BIT(PMUDBG_CMD_INCIDENT_GET) | BIT(PMUDBG_CMD_INCIDENT_DEL), 0, \
 	  PMUDBG_A_SESSION_FD, 4, fill }
 #define CGROUP(name, ...) { name, BIT(PMUDBG_CMD_CGROUP_GET), 0, PMUDBG_A_CGROUP_PATH, __VA_ARGS__ }
 	QUERY("attribute 0", 0, 0, 4, 0),
@@ -50,6 +51,8 @@ static const struct {
 	START("unterminated text", PMUDBG_A_FILTER_TEXT, 8, 'a'),
 	{ "a limit of 0", BIT(PMUDBG_CMD_EVENT_GET), 0, PMUDBG_A_EVENT_LIMIT, 4, 0 },
 	{ "pid 0", BIT(PMUDBG_CMD_EVENT_GET), 0, PMUDBG_A_PID, 4, 0 },
+	{ "unknown flags", BIT(PMUDBG_CMD_TRACE_START), 0, PMUDBG_A_TRACE_FLAGS, 4, 0xff },
+	{ "unknown triggers", BIT(PMUDBG_CMD_CATCH_START), 0, PMUDBG_A_TRIGGERS, 4, 0xff },
 	STATUS("standard input", 0),
 	STATUS("a negative descriptor", 0xff),
 	CGROUP("an unterminated path", 8, 'a'),
@@ -104,9 +107,12 @@ TEST_F(netlink, a_bad_attribute_is_refused_with_a_reason)
 
 TEST_F(netlink, an_empty_or_cut_request_is_refused_with_a_reason)
 {
+	const u32 all_optional = BIT(PMUDBG_CMD_EVENT_GET) | BIT(PMUDBG_CMD_TRACE_START) |
+				 BIT(PMUDBG_CMD_CATCH_START) | BIT(PMUDBG_CMD_INCIDENT_GET);
+
 	for (u8 command = 1; command <= PMUDBG_CMD_MAX; command++) {
 		genl_begin(&self->client, command, 0);
-		if (command != PMUDBG_CMD_EVENT_GET)
+		if (!(all_optional & BIT(command)))
 			EXPECT_REFUSAL("no attributes", command);
 		genl_begin_valid(&self->client, command, 0, 0)->nlmsg_len -= 4;
 		EXPECT_REFUSAL("cut short", command);

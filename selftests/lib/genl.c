@@ -44,7 +44,10 @@ struct nlmsghdr *genl_begin_valid(struct genl_client *client, u8 command, u16 fl
 		mnl_attr_put_strz(message, PMUDBG_A_CGROUP_PATH, "/");
 		break;
 	case PMUDBG_CMD_TRACE_START:
+		mnl_attr_put_u32(message, PMUDBG_A_BUFFER_PAGES, 3);
+		break;
 	case PMUDBG_CMD_CATCH_START:
+		mnl_attr_put_u32(message, PMUDBG_A_TRIGGERS, BIT(PMUDBG_TRIGGER_FOREIGN_WRITE));
 		break;
 	case PMUDBG_CMD_INCIDENT_GET:
 	case PMUDBG_CMD_INCIDENT_DEL:

@@ -7,11 +7,12 @@
 #include <linux/genetlink.h>
 
 #include "core/util.h"
+#include "module/policy-gen.h"
 
 /*
  * Each files the attributes by type in the zeroed @table of @size entries, and
- * checks them against @policy, an enum mnl_attr_data_type for each. Types from
- * a newer module are skipped. Returns 0 or -EBADMSG.
+ * checks them against @policy, which is generated from the spec. Types from a
+ * newer module are skipped. Returns 0 or -EBADMSG.
  */
 int attrs_parse_reply(const struct nlmsghdr *reply, const struct nlattr **table, const u8 *policy,
 		      size_t size);

@@ -6,27 +6,12 @@
 #include "module/query.h"
 #include "snapshot/pmu-members.h"
 
-static const u8 reply_policy[] = {
-	[PMUDBG_A_CPU]		= MNL_TYPE_U32,
-	[PMUDBG_A_PMU]		= MNL_TYPE_NESTED,
-	[PMUDBG_A_OWNERS_KNOWN]	= MNL_TYPE_FLAG,
-	[PMUDBG_A_LBR_STATE]	= MNL_TYPE_U32,
-	[PMUDBG_A_LBR_PID]	= MNL_TYPE_U32,
-	[PMUDBG_A_ROTATING]	= MNL_TYPE_FLAG,
-};
-
 static int parse_pmu(const struct nlattr *nest, struct pmudbg_pmu_info *pmu)
 {
-	u8 policy[PMUDBG_A_PMU_MAX + 1] = {
-		[PMUDBG_A_PMU_VENDOR]	   = MNL_TYPE_NUL_STRING,
-		[PMUDBG_A_PMU_UNAVAILABLE] = MNL_TYPE_U32,
-	};
-	const struct nlattr *attrs[ARRAY_SIZE(policy)] = {};
+	const struct nlattr *attrs[ARRAY_SIZE(pmu_policy)] = {};
 	const struct pmu_member *member;
 
-	for (member = pmu_members; member->key; member++)
-		policy[member->attr] = MNL_TYPE_U32;
-	if (attrs_parse_nest(nest, attrs, policy, ARRAY_SIZE(policy)) || !attrs[PMUDBG_A_PMU_VENDOR])
+	if (attrs_parse_nest(nest, attrs, pmu_policy, ARRAY_SIZE(attrs)) || !attrs[PMUDBG_A_PMU_VENDOR])
 		return -EBADMSG;
 
 	snprintf(pmu->vendor, sizeof(pmu->vendor), "%s", mnl_attr_get_str(attrs[PMUDBG_A_PMU_VENDOR]));
@@ -39,14 +24,10 @@ static int parse_pmu(const struct nlattr *nest, struct pmudbg_pmu_info *pmu)
 
 static int parse_register(const struct nlattr *nest, void *data)
 {
-	static const u8 policy[] = {
-		[PMUDBG_A_REGISTER_MSR]	  = MNL_TYPE_U32,
-		[PMUDBG_A_REGISTER_VALUE] = MNL_TYPE_U64,
-	};
-	const struct nlattr *attrs[ARRAY_SIZE(policy)] = {};
+	const struct nlattr *attrs[ARRAY_SIZE(register_policy)] = {};
 	struct cpu_snapshot *cpu = data;
 
-	if (attrs_parse_nest(nest, attrs, policy, ARRAY_SIZE(policy)) ||
+	if (attrs_parse_nest(nest, attrs, register_policy, ARRAY_SIZE(attrs)) ||
 	    !attrs[PMUDBG_A_REGISTER_MSR] || cpu->nr_regs == MAX_REGISTERS)
 		return -EBADMSG;
 
@@ -65,28 +46,9 @@ static int attr_int_or(const struct nlattr *attr, int absent)
 
 int parse_owner_nest(const struct nlattr *nest, struct owner *owner)
 {
-	static const u8 policy[] = {
-		[PMUDBG_A_OWNER_SLOT]		= MNL_TYPE_U32,
-		[PMUDBG_A_OWNER_KIND]		= MNL_TYPE_U32,
-		[PMUDBG_A_OWNER_FLAGS]		= MNL_TYPE_U32,
-		[PMUDBG_A_OWNER_PID]		= MNL_TYPE_U32,
-		[PMUDBG_A_OWNER_COMM]		= MNL_TYPE_NUL_STRING,
-		[PMUDBG_A_OWNER_HANDLER]	= MNL_TYPE_NUL_STRING,
-		[PMUDBG_A_OWNER_PERIOD]		= MNL_TYPE_U64,
-		[PMUDBG_A_OWNER_ID]		= MNL_TYPE_U64,
-		[PMUDBG_A_OWNER_SELECTOR]	= MNL_TYPE_U64,
-		[PMUDBG_A_OWNER_EXTRA_MSR]	= MNL_TYPE_U32,
-		[PMUDBG_A_OWNER_EXTRA_VALUE]	= MNL_TYPE_U64,
-		[PMUDBG_A_OWNER_LAST_COUNT]	= MNL_TYPE_U64,
-		[PMUDBG_A_OWNER_TOTAL]		= MNL_TYPE_U64,
-		[PMUDBG_A_OWNER_TIME_RUNNING]	= MNL_TYPE_U64,
-		[PMUDBG_A_OWNER_GUEST_PID]	= MNL_TYPE_U32,
-		[PMUDBG_A_OWNER_GUEST_VCPU]	= MNL_TYPE_U32,
-		[PMUDBG_A_OWNER_GUEST_SLOT]	= MNL_TYPE_U32,
-	};
-	const struct nlattr *attrs[ARRAY_SIZE(policy)] = {};
+	const struct nlattr *attrs[ARRAY_SIZE(owner_policy)] = {};
 
-	if (attrs_parse_nest(nest, attrs, policy, ARRAY_SIZE(policy)))
+	if (attrs_parse_nest(nest, attrs, owner_policy, ARRAY_SIZE(attrs)))
 		return -EBADMSG;
 
 	*owner = (struct owner){
@@ -129,18 +91,10 @@ static int parse_owner(const struct nlattr *nest, void *data)
 
 static int parse_branch(const struct nlattr *nest, void *data)
 {
-	static const u8 policy[] = {
-		[PMUDBG_A_BRANCH_FROM]    = MNL_TYPE_U64,
-		[PMUDBG_A_BRANCH_TO]      = MNL_TYPE_U64,
-		[PMUDBG_A_BRANCH_FLAGS]   = MNL_TYPE_U32,
-		[PMUDBG_A_BRANCH_CYCLES]  = MNL_TYPE_U32,
-		[PMUDBG_A_BRANCH_TYPE]    = MNL_TYPE_U32,
-		[PMUDBG_A_BRANCH_HW_TYPE] = MNL_TYPE_U32,
-	};
-	const struct nlattr *attrs[ARRAY_SIZE(policy)] = {};
+	const struct nlattr *attrs[ARRAY_SIZE(branch_policy)] = {};
 	struct lbr_stack *stack = data;
 
-	if (attrs_parse_nest(nest, attrs, policy, ARRAY_SIZE(policy)))
+	if (attrs_parse_nest(nest, attrs, branch_policy, ARRAY_SIZE(attrs)))
 		return -EBADMSG;
 
 	*array_push(stack->entries, stack->nr_entries) = (struct pmudbg_branch){
@@ -165,8 +119,9 @@ static int parse_hardware(const struct nlmsghdr *reply, const struct nlattr **at
 	cpu->cpu = attr_u32(attrs[PMUDBG_A_CPU]);
 	if (cpu->cpu >= PMUDBG_MAX_CPUS)
 		return -EBADMSG;
-	return parse_pmu(attrs[PMUDBG_A_PMU], &cpu->pmu) ?:
-	       attrs_each(reply, PMUDBG_A_REGISTER, parse_register, cpu);
+	if (parse_pmu(attrs[PMUDBG_A_PMU], &cpu->pmu))
+		return -EBADMSG;
+	return attrs_each(reply, PMUDBG_A_REGISTER, parse_register, cpu);
 }
 
 int parse_cpu_reply(const struct nlmsghdr *reply, void *data)
@@ -174,11 +129,13 @@ int parse_cpu_reply(const struct nlmsghdr *reply, void *data)
 	const struct nlattr *attrs[ARRAY_SIZE(reply_policy)] = {};
 	struct snapshot *snap = data;
 	struct cpu_snapshot *cpu = array_push(snap->cpus, snap->nr_cpus);
-	int err = parse_hardware(reply, attrs, cpu);
+
+	if (parse_hardware(reply, attrs, cpu))
+		return -EBADMSG;
 
 	cpu->owners_known = attrs[PMUDBG_A_OWNERS_KNOWN];
 	cpu->rotating = attrs[PMUDBG_A_ROTATING];
-	return err ?: attrs_each(reply, PMUDBG_A_OWNER, parse_owner, cpu);
+	return attrs_each(reply, PMUDBG_A_OWNER, parse_owner, cpu);
 }
 
 int parse_lbr_reply(const struct nlmsghdr *reply, void *data)
@@ -186,11 +143,13 @@ int parse_lbr_reply(const struct nlmsghdr *reply, void *data)
 	const struct nlattr *attrs[ARRAY_SIZE(reply_policy)] = {};
 	struct lbr_stacks *all = data;
 	struct lbr_stack *stack = array_push(all->stacks, all->count);
-	int err = parse_hardware(reply, attrs, &stack->cpu);
+
+	if (parse_hardware(reply, attrs, &stack->cpu))
+		return -EBADMSG;
 
 	stack->state = attr_u32(attrs[PMUDBG_A_LBR_STATE]);
 	stack->pid = attr_u32(attrs[PMUDBG_A_LBR_PID]);
-	return err ?: attrs_each(reply, PMUDBG_A_BRANCH, parse_branch, stack);
+	return attrs_each(reply, PMUDBG_A_BRANCH, parse_branch, stack);
 }
 
 static struct nlmsghdr *dump_request(struct nl_socket *nlsk, u8 command, const struct cpulist *cpus)
@@ -222,8 +181,11 @@ int query_snapshot(struct nl_socket *nlsk, const struct cpulist *cpus, struct sn
 int snapshot_machine(const struct cpulist *cpus, struct snapshot *snap)
 {
 	struct nl_socket nlsk;
-	int err = nlsock_open(&nlsk) ?: query_snapshot(&nlsk, cpus, snap);
+	int err;
 
+	err = nlsock_open(&nlsk);
+	if (!err)
+		err = query_snapshot(&nlsk, cpus, snap);
 	if (err)
 		notice("%s", nlsk.problem);
 	nlsock_close(&nlsk);

@@ -20,7 +20,7 @@ struct lbr_stacks {
 };
 
 /*
- * These fail as module_talk() does; free the result either way. A NULL or empty
+ * These fail as nlsock_talk() does; free the result either way. A NULL or empty
  * @cpus is every online CPU.
  */
 int query_snapshot(struct nl_socket *nlsk, const struct cpulist *cpus, struct snapshot *snap);

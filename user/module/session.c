@@ -2,30 +2,6 @@
 #include "module/attrs.h"
 #include "module/session.h"
 
-static const u8 reply_policy[] = {
-	[PMUDBG_A_SESSION_FD]	= MNL_TYPE_U32,
-	[PMUDBG_A_STATUS]	= MNL_TYPE_NESTED,
-	[PMUDBG_A_CGROUP_ID]	= MNL_TYPE_U64,
-};
-
-static const u8 status_policy[] = {
-	[PMUDBG_A_STATUS_SEEN]		= MNL_TYPE_U64,
-	[PMUDBG_A_STATUS_KEPT]		= MNL_TYPE_U64,
-	[PMUDBG_A_STATUS_FILTERED]	= MNL_TYPE_U64,
-	[PMUDBG_A_STATUS_LOST]		= MNL_TYPE_U64,
-	[PMUDBG_A_STATUS_DROPPED]	= MNL_TYPE_U64,
-	[PMUDBG_A_STATUS_THROTTLED]	= MNL_TYPE_U64,
-	[PMUDBG_A_STATUS_TIME_ENABLED]	= MNL_TYPE_U64,
-	[PMUDBG_A_STATUS_TIME_RUNNING]	= MNL_TYPE_U64,
-	[PMUDBG_A_STATUS_ERRORS]	= MNL_TYPE_U32,
-	[PMUDBG_A_STATUS_HOTPLUGS]	= MNL_TYPE_U32,
-	[PMUDBG_A_STATUS_CPUS_LEFT]	= MNL_TYPE_BINARY,
-	[PMUDBG_A_STATUS_CPUS_JOINED]	= MNL_TYPE_BINARY,
-	[PMUDBG_A_STATUS_CPUS_FAILED]	= MNL_TYPE_BINARY,
-	[PMUDBG_A_STATUS_BRANCHES]	= MNL_TYPE_U64,
-	[PMUDBG_A_STATUS_UNSEEN]	= MNL_TYPE_U64,
-};
-
 /* NULL if the reply is malformed or lacks it. */
 static const struct nlattr *reply_attr(const struct nlmsghdr *reply, u16 type)
 {
@@ -40,8 +16,10 @@ int session_take_fd(const struct nlmsghdr *reply, void *fd)
 {
 	const struct nlattr *attr = reply_attr(reply, PMUDBG_A_SESSION_FD);
 
+	if (!attr)
+		return -EBADMSG;
 	*(int *)fd = (int)attr_u32(attr);
-	return attr ? 0 : -EBADMSG;
+	return 0;
 }
 
 static void take_cpus(struct cpulist *cpus, const struct nlattr *attr)
@@ -91,15 +69,19 @@ int session_parse_status(const struct nlmsghdr *reply, void *data)
 int session_status(struct nl_socket *nlsk, int fd, u8 command, struct session_status *status)
 {
 	mnl_attr_put_u32(nlsock_request(nlsk, command, 0), PMUDBG_A_SESSION_FD, fd);
-	return nlsock_talk(nlsk, session_parse_status, status) ? fail("%s", nlsk->problem) : 0;
+	if (nlsock_talk(nlsk, session_parse_status, status))
+		return fail("%s", nlsk->problem);
+	return 0;
 }
 
 static int take_cgroup_id(const struct nlmsghdr *reply, void *id)
 {
 	const struct nlattr *attr = reply_attr(reply, PMUDBG_A_CGROUP_ID);
 
+	if (!attr)
+		return -EBADMSG;
 	*(u64 *)id = attr_u64(attr);
-	return attr ? 0 : -EBADMSG;
+	return 0;
 }
 
 int session_cgroup_id(struct nl_socket *nlsk, const char *path, u64 *id)

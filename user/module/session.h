@@ -23,7 +23,7 @@ struct session_status {
 /* @command is PMUDBG_CMD_RECORD_GET or PMUDBG_CMD_RECORD_STOP. Reports its own failure. */
 int session_status(struct nl_socket *nlsk, int fd, u8 command, struct session_status *status);
 
-/* For module_talk(): each fills in an int, or a struct session_status. 0 or -EBADMSG. */
+/* For nlsock_talk(): each fills in an int, or a struct session_status. 0 or -EBADMSG. */
 int session_take_fd(const struct nlmsghdr *reply, void *fd);
 int session_parse_status(const struct nlmsghdr *reply, void *status);
 

@@ -8,7 +8,7 @@
 
 /*
  * Looks again at each such counter of @snap, and forgets what perf left in it if
- * perf has touched it since. It fails as module_talk() does.
+ * perf has touched it since. It fails as nlsock_talk() does.
  */
 int settle_counts(struct nl_socket *nlsk, struct snapshot *snap);
 /* The same with no second look: every such count is forgotten. */

@@ -166,15 +166,18 @@ int nlsock_open(struct nl_socket *nlsk)
 		.family = GENL_ID_CTRL,
 	};
 	nlsk->socket = mnl_socket_open2(NETLINK_GENERIC, SOCK_CLOEXEC);
-	if (!nlsk->socket || mnl_socket_bind(nlsk->socket, 0, MNL_SOCKET_AUTOPID) ||
-	    mnl_socket_setsockopt(nlsk->socket, NETLINK_EXT_ACK, &on, sizeof(on)) ||
+	if (!nlsk->socket || mnl_socket_bind(nlsk->socket, 0, MNL_SOCKET_AUTOPID))
+		return socket_failed(nlsk);
+	if (mnl_socket_setsockopt(nlsk->socket, NETLINK_EXT_ACK, &on, sizeof(on)) ||
 	    mnl_socket_setsockopt(nlsk->socket, NETLINK_CAP_ACK, &on, sizeof(on)))
 		return socket_failed(nlsk);
 
 	mnl_attr_put_strz(nlsock_request(nlsk, CTRL_CMD_GETFAMILY, 0), CTRL_ATTR_FAMILY_NAME,
 			  PMUDBG_GENL_NAME);
 	err = nlsock_talk(nlsk, take_family, nlsk);
-	return err == -ENOENT ? set_problem(nlsk, err, explain_absence()) : err;
+	if (err == -ENOENT)
+		return set_problem(nlsk, err, explain_absence());
+	return err;
 }
 
 void nlsock_close(struct nl_socket *nlsk)

@@ -94,15 +94,10 @@ static int add_branches(const struct nlmsghdr *message, struct incident *inciden
 static int parse_incident(const struct nlmsghdr *message, const struct nlattr *trigger,
 			  struct snapshot *snap)
 {
-	static const u8 policy[] = {
-		[PMUDBG_A_TRIGGER_KIND]	     = MNL_TYPE_U32,
-		[PMUDBG_A_TRIGGER_TIME]	     = MNL_TYPE_U64,
-		[PMUDBG_A_TRIGGER_REAL_TIME] = MNL_TYPE_U64,
-	};
-	const struct nlattr *attrs[ARRAY_SIZE(policy)] = {};
+	const struct nlattr *attrs[ARRAY_SIZE(trigger_policy)] = {};
 	struct cpu_snapshot *cpu;
 
-	if (!trigger || attrs_parse_nest(trigger, attrs, policy, ARRAY_SIZE(policy)))
+	if (!trigger || attrs_parse_nest(trigger, attrs, trigger_policy, ARRAY_SIZE(attrs)))
 		return -EBADMSG;
 	snapshot_begin(snap, (time_t)(attr_u64(attrs[PMUDBG_A_TRIGGER_REAL_TIME]) / 1000000000));
 	if (parse_cpu_reply(message, snap))
@@ -118,17 +113,11 @@ static int parse_incident(const struct nlmsghdr *message, const struct nlattr *t
 
 int parse_incident_reply(const struct nlmsghdr *message, void *data)
 {
-	static const u8 policy[] = {
-		[PMUDBG_A_STATUS]      = MNL_TYPE_NESTED,
-		[PMUDBG_A_TRIGGERS]    = MNL_TYPE_U32,
-		[PMUDBG_A_INCIDENT_ID] = MNL_TYPE_U64,
-		[PMUDBG_A_TRIGGER]     = MNL_TYPE_NESTED,
-	};
-	const struct nlattr *attrs[ARRAY_SIZE(policy)] = {};
+	const struct nlattr *attrs[ARRAY_SIZE(reply_policy)] = {};
 	struct incident_reply *reply = data;
 	struct session_status status = {};
 
-	if (reply->id || attrs_parse_reply(message, attrs, policy, ARRAY_SIZE(policy)))
+	if (reply->id || attrs_parse_reply(message, attrs, reply_policy, ARRAY_SIZE(attrs)))
 		return -EBADMSG;
 	if (attrs[PMUDBG_A_STATUS] && session_parse_status(message, &status))
 		return -EBADMSG;

@@ -36,7 +36,7 @@ struct incident_reply {
 };
 
 /*
- * The oldest waiting incident whose id is at least @id. These fail as module_talk()
+ * The oldest waiting incident whose id is at least @id. These fail as nlsock_talk()
  * does; free @reply->snap either way.
  */
 int incident_get(struct nl_socket *nlsk, int session, u64 id, struct incident_reply *reply);

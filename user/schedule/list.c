@@ -9,29 +9,9 @@ static const unsigned int pauses_ms[] = { 100, 200, 300, 500 };
 static int parse_event(const struct nlattr *nest, struct open_event *event,
 		       const struct core_pmus *pmus)
 {
-	static const u8 policy[] = {
-		[PMUDBG_A_EVENT_PMU]		= MNL_TYPE_U32,
-		[PMUDBG_A_EVENT_TYPE]		= MNL_TYPE_U32,
-		[PMUDBG_A_EVENT_CONFIG]		= MNL_TYPE_U64,
-		[PMUDBG_A_EVENT_CONFIG1]	= MNL_TYPE_U64,
-		[PMUDBG_A_EVENT_STATE]		= MNL_TYPE_U32,
-		[PMUDBG_A_EVENT_FLAGS]		= MNL_TYPE_U32,
-		[PMUDBG_A_EVENT_LEADER]		= MNL_TYPE_U64,
-		[PMUDBG_A_EVENT_PARENT]		= MNL_TYPE_U64,
-		[PMUDBG_A_EVENT_TIME_ENABLED]	= MNL_TYPE_U64,
-		[PMUDBG_A_EVENT_CPU]		= MNL_TYPE_U32,
-		[PMUDBG_A_EVENT_CGROUP]		= MNL_TYPE_NUL_STRING,
-		[PMUDBG_A_EVENT_TASK]		= MNL_TYPE_U32,
-		[PMUDBG_A_EVENT_PID]		= MNL_TYPE_U32,
-		[PMUDBG_A_EVENT_TID]		= MNL_TYPE_U32,
-		[PMUDBG_A_EVENT_COMM]		= MNL_TYPE_NUL_STRING,
-		[PMUDBG_A_EVENT_TASK_CPU]	= MNL_TYPE_U32,
-		[PMUDBG_A_EVENT_MIGRATIONS]	= MNL_TYPE_U32,
-		[PMUDBG_A_EVENT_RUNTIME]	= MNL_TYPE_U64,
-	};
-	const struct nlattr *attrs[ARRAY_SIZE(policy)] = {};
+	const struct nlattr *attrs[ARRAY_SIZE(event_policy)] = {};
 
-	if (attrs_parse_nest(nest, attrs, policy, ARRAY_SIZE(policy)) ||
+	if (attrs_parse_nest(nest, attrs, event_policy, ARRAY_SIZE(attrs)) ||
 	    attr_u32(attrs[PMUDBG_A_EVENT_CPU]) >= PMUDBG_MAX_CPUS ||
 	    attr_u32(attrs[PMUDBG_A_EVENT_TASK_CPU]) >= PMUDBG_MAX_CPUS)
 		return -EBADMSG;
@@ -67,15 +47,10 @@ static int parse_event(const struct nlattr *nest, struct open_event *event,
 int parse_event_reply(const struct nlmsghdr *reply, struct event_list *list,
 		      const struct core_pmus *pmus)
 {
-	static const u8 policy[] = {
-		[PMUDBG_A_OWNER]	= MNL_TYPE_NESTED,
-		[PMUDBG_A_EVENT]	= MNL_TYPE_NESTED,
-		[PMUDBG_A_EVENT_TOTAL]	= MNL_TYPE_U32,
-	};
-	const struct nlattr *attrs[ARRAY_SIZE(policy)] = {};
+	const struct nlattr *attrs[ARRAY_SIZE(reply_policy)] = {};
 	struct open_event *event;
 
-	if (attrs_parse_reply(reply, attrs, policy, ARRAY_SIZE(policy)))
+	if (attrs_parse_reply(reply, attrs, reply_policy, ARRAY_SIZE(attrs)))
 		return -EBADMSG;
 	if (attrs[PMUDBG_A_EVENT_TOTAL])
 		list->total = attr_u32(attrs[PMUDBG_A_EVENT_TOTAL]);

@@ -1,8 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note
+#
+# The source of the protocol. After a change, run scripts/netlink-gen and bring
+# the uapi header in line: selftests/cli/protocol.sh checks both.
 ---
 name: pmudbg
-protocol: genetlink
+protocol: genetlink-c
 uapi-header: linux/pmudbg.h
+c-family-name: pmudbg-genl-name
+c-version-name: pmudbg-genl-version
 
 doc: |
   Shows what each x86 CPU's PMU is doing, and for whom. Every operation needs
@@ -11,6 +16,79 @@ doc: |
 
 definitions:
   -
+    type: const
+    name: max-cpus
+    doc: The largest NR_CPUS that x86 can be built with.
+    value: 8192
+  -
+    type: const
+    name: slot-fixed
+    doc: The slot of the first fixed counter.
+    value: 32
+  -
+    type: const
+    name: slot-lbr
+    doc: The slot of the LBR.
+    value: 58
+  -
+    type: const
+    name: max-events
+    doc: A list of events is cut after so many.
+    value: 262144
+  -
+    type: const
+    name: max-sessions
+    doc: Those of record, trace and catch together.
+    value: 16
+  -
+    type: const
+    name: max-encodings
+    value: 4
+  -
+    type: const
+    name: max-pids
+    value: 1024
+  -
+    type: const
+    name: max-frequency
+    value: 100000
+  -
+    type: const
+    name: max-comparisons
+    value: 64
+  -
+    type: const
+    name: max-filter-text
+    value: 16384
+  -
+    type: const
+    name: max-buffer-pages
+    value: 16384
+  -
+    type: const
+    name: max-sample-size
+    doc: A read() of a session must have room for so many bytes.
+    value: 4096
+  -
+    type: const
+    name: max-traced-msrs
+    value: 256
+  -
+    type: const
+    name: max-stack-size
+    doc: The bytes of text in the stack of one write.
+    value: 1024
+  -
+    type: const
+    name: max-incidents
+    doc: So many can wait in a session, and so many in the module itself.
+    value: 16
+  -
+    type: const
+    name: max-incident-size
+    doc: The largest reply to incident-get.
+    value: 32768
+  -
     type: enum
     name: refusal
     doc: Why the module refused. It is the extended ACK's cookie, a u64.
@@ -18,16 +96,19 @@ definitions:
   -
     type: enum
     name: pmu-kind
+    name-prefix: pmudbg-pmu-
     doc: Which register layout a CPU has.
     entries: [none, unsupported, intel, amd-legacy, amd-core, amd-v2, zhaoxin, generic]
   -
     type: flags
     name: pmu-flags
+    name-prefix: pmudbg-pmu-f-
     doc: What else is known of a CPU.
     entries: [hypervisor, hybrid, pebs, ibs, tsx, lbr-hidden]
   -
     type: enum
     name: lbr-kind
+    name-prefix: pmudbg-lbr-
     doc: Which branch recorder a CPU has.
     entries: [none, legacy, arch, amd-v2, amd-brs]
   -
@@ -43,39 +124,46 @@ definitions:
   -
     type: enum
     name: owner-kind
+    name-prefix: pmudbg-owner-
     doc: Who opened a perf event.
     entries: [unknown, none, process, kernel]
   -
     type: flags
     name: owner-flags
+    name-prefix: pmudbg-owner-f-
     doc: How a perf event was opened, and its state.
     entries: [pinned, per-task, sampling, freq, stopped, exited, guest, kvm, reloaded]
   -
     type: enum
     name: event-state
+    name-prefix: pmudbg-event-
     doc: Detached means that the event's task has exited, or that its CPU went offline.
     entries: [active, inactive, 'off', error, detached]
   -
     type: flags
     name: event-flags
+    name-prefix: pmudbg-event-f-
     doc: How a perf event was opened up to branches, and then how it is being scheduled.
     entries: [pinned, exclusive, enable-on-exec, exclude-user, exclude-kernel, exclude-guest,
               precise, branches, by-leader, target-running, rotating]
   -
     type: enum
     name: branch-type
+    name-prefix: pmudbg-br-
     doc: Far forms take the near form's type.
     entries: [unknown, none, cond, jmp, ind-jmp, call, zero-call, ind-call, ret, syscall,
               sysret, int, iret, irq, abort]
   -
     type: flags
     name: branch-flags
+    name-prefix: pmudbg-br-f-
     doc: From the hardware's record up to bad, and then from the classifier.
     entries: [mispredicted, predicted, in-tx, abort, wrong-path, bad, fused, disagree,
               wrong-target, thunk]
   -
     type: flags
     name: record-flags
+    name-prefix: pmudbg-record-f-
     doc: As in struct perf_event_attr, but for thunks, which folds them before the branch filter.
     entries: [exclude-user, exclude-kernel, exclude-hv, exclude-idle, exclude-host,
               exclude-guest, pinned, enable-on-exec, thunks]
@@ -92,12 +180,37 @@ definitions:
     doc: Comparisons are unsigned. A cgroup takes eq, ne and under, which is only for it.
     entries: [eq, ne, gt, ge, lt, le, and, under]
   -
-    name: trace-flags
     type: flags
+    name: sample-flags
+    name-prefix: pmudbg-sample-f-
+    doc: In struct pmudbg_sample. With guest or skid, its ip is 0.
+    entries: [addr, guest, skid]
+  -
+    type: flags
+    name: trace-flags
+    name-prefix: pmudbg-trace-f-
+    doc: With perf, a trace keeps perf's own writes too.
     entries: [perf]
   -
-    name: trigger
     type: enum
+    name: trace-filter
+    doc: A trace's clauses, in the order of its status's dropped counts.
+    entries: [register, cpu, perf]
+  -
+    type: enum
+    name: source
+    doc: In struct pmudbg_write, who wrote. Unseen is a change with no write.
+    entries: [kernel, perf, kvm, msr-device, module, unseen]
+  -
+    type: flags
+    name: write-flags
+    name-prefix: pmudbg-write-f-
+    doc: In struct pmudbg_write.
+    entries: [failed, previous, held, hidden, interrupt, remote]
+  -
+    type: enum
+    name: trigger
+    doc: The faults that catch can wait for.
     entries: [stuck-pmi, unknown-nmi, foreign-write]
 
 attribute-sets:
@@ -548,14 +661,14 @@ attribute-sets:
         type: string
         doc: The comparisons as they were typed, for debugfs.
         checks:
-          max-len: 16384
+          max-len: max-filter-text
       -
         name: buffer-pages
         type: u32
         doc: For each CPU. The default is 128 for sampling, and 256 for a trace.
         checks:
           min: 1
-          max: 16384
+          max: max-buffer-pages
       -
         name: session-fd
         type: u32
@@ -567,6 +680,8 @@ attribute-sets:
       -
         name: cgroup-path
         type: string
+        checks:
+          max-len: 4095
       -
         name: cgroup-id
         type: u64
@@ -581,7 +696,9 @@ attribute-sets:
       -
         name: event-limit
         type: u32
-        doc: Cuts the list sooner than after 262144 events.
+        doc: Cuts the list sooner than after max-events.
+        checks:
+          min: 1
       -
         name: event-total
         type: u32
@@ -666,7 +783,7 @@ operations:
           attributes: [status]
     -
       name: record-stop
-      doc: Ends the sampling, so that the counts are final. The samples can still be read.
+      doc: Ends a session's work, so that its counts are final. Its records can still be read.
       attribute-set: pmudbg
       do: *session-status
     -
@@ -681,10 +798,12 @@ operations:
     -
       name: event-get
       doc: |
-        The events of the core PMUs, on the hardware or not, one in each reply.
-        The last reply has event-total alone.
+        The events of the core PMUs, on the hardware or not, one in each reply
+        and in the order of their ids. Events that could be in the way of those
+        asked for are sent too. The last reply has event-total alone.
       attribute-set: pmudbg
       dump:
+        post: pmudbg-event-get-done
         request:
           attributes: [cpu-mask, pid, event-limit]
         reply:
@@ -714,6 +833,7 @@ operations:
       doc: |
         The oldest waiting incident whose id is at least the one given, if there
         is one. Without session-fd, those of the module's parameter are meant.
+        Every reply has the triggers that are armed, and a status if any ever were.
       attribute-set: pmudbg
       do:
         request:

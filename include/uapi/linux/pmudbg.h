@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
 /*
- * The pmudbg generic netlink family. Documentation/netlink/specs/pmudbg.yaml
- * describes the same protocol for YNL. Numbers are never reused or changed.
+ * The pmudbg generic netlink family. Documentation/netlink/specs/pmudbg.yaml is
+ * the source of the protocol, and lists what each command takes and gives. A test
+ * holds this header against it. Numbers are never reused or changed.
  *
  * Every command needs CAP_PERFMON or CAP_SYS_ADMIN in the initial user
  * namespace, and is refused when lockdown forbids perf.
@@ -17,51 +18,18 @@
 /* The largest NR_CPUS that x86 can be built with. */
 #define PMUDBG_MAX_CPUS		8192
 
-/*
- * PMUDBG_CMD_CPU_GET: one CPU's registers and their owners, read in one IPI.
- *	do:	A_CPU
- *	dump:	A_CPU_MASK, optional. Offline CPUs are left out.
- *	reply:	A_CPU, A_PMU, A_REGISTER..., A_OWNERS_KNOWN, A_OWNER..., A_ROTATING
- *
- * PMUDBG_CMD_LBR_GET: one CPU's branch stack, classified and filtered.
- *	do:	A_CPU, and optionally A_BRANCH_FILTER
- *	dump:	A_CPU_MASK and A_BRANCH_FILTER, both optional
- *	reply:	A_CPU, A_PMU, A_REGISTER..., A_LBR_STATE, A_LBR_PID, A_BRANCH...
- *
- * PMUDBG_CMD_EVENT_GET: the events of the core PMUs, on the hardware or not.
- *	dump:	A_CPU_MASK, A_PID and A_EVENT_LIMIT, all optional. Events that
- *		could be in the way of those asked for are sent too.
- *	reply:	A_OWNER and A_EVENT, for each event in the order of their ids.
- *		The last reply has A_EVENT_TOTAL alone.
- *
- * PMUDBG_CMD_TRACE_START: a session whose records are struct pmudbg_write.
- *	do:	A_CPU_MASK, A_MSR..., A_TRACE_FLAGS and A_BUFFER_PAGES, all optional
- *	reply:	A_SESSION_FD, which RECORD_GET and RECORD_STOP take too
- *
- * PMUDBG_CMD_CATCH_START: a session whose records are struct pmudbg_notice.
- *	do:	A_CPU_MASK and A_TRIGGERS, both optional
- *	reply:	A_SESSION_FD
- *
- * PMUDBG_CMD_INCIDENT_GET: the oldest waiting incident whose id is at least the one given.
- *	do:	A_INCIDENT_ID, optional; A_SESSION_FD, or else the module's parameter is meant
- *	reply:	A_TRIGGERS that are armed, and A_STATUS if any ever were. If there is an
- *		incident: A_INCIDENT_ID, A_TRIGGER, all of CPU_GET's and LBR_GET's, A_WRITE...
- *
- * PMUDBG_CMD_INCIDENT_DEL: makes room for another incident. One that is gone is no error.
- *	do:	A_INCIDENT_ID, and A_SESSION_FD as above
- */
 enum {
-	PMUDBG_CMD_CPU_GET = 1,
-	PMUDBG_CMD_LBR_GET,
-	PMUDBG_CMD_RECORD_START,
-	PMUDBG_CMD_RECORD_GET,
-	PMUDBG_CMD_RECORD_STOP,
-	PMUDBG_CMD_CGROUP_GET,
-	PMUDBG_CMD_EVENT_GET,
-	PMUDBG_CMD_TRACE_START,
-	PMUDBG_CMD_CATCH_START,
-	PMUDBG_CMD_INCIDENT_GET,
-	PMUDBG_CMD_INCIDENT_DEL,
+	PMUDBG_CMD_CPU_GET = 1,		/* a CPU's registers and their owners */
+	PMUDBG_CMD_LBR_GET,		/* a CPU's branch stack */
+	PMUDBG_CMD_RECORD_START,	/* a session whose records are struct pmudbg_sample */
+	PMUDBG_CMD_RECORD_GET,		/* the counts of any kind of session */
+	PMUDBG_CMD_RECORD_STOP,		/* the same, after making them final */
+	PMUDBG_CMD_CGROUP_GET,		/* a cgroup's id, for a comparison */
+	PMUDBG_CMD_EVENT_GET,		/* the core PMUs' events, on the hardware or not */
+	PMUDBG_CMD_TRACE_START,		/* a session whose records are struct pmudbg_write */
+	PMUDBG_CMD_CATCH_START,		/* a session whose records are struct pmudbg_notice */
+	PMUDBG_CMD_INCIDENT_GET,	/* the oldest waiting incident from an id on */
+	PMUDBG_CMD_INCIDENT_DEL,	/* makes room for another */
 
 	__PMUDBG_CMD_MAX,
 	PMUDBG_CMD_MAX = __PMUDBG_CMD_MAX - 1

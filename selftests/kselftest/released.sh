@@ -1,0 +1,46 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# The tool of the last release works with this module.
+# test-machines: skylake
+# test-programs: jq
+# test-tool: released
+. "$SELFTESTS/lib/tap.sh"
+need_model
+command -v pmudbg-released >/dev/null ||
+	skip_all "git has no commit $(cat "$SELFTESTS/data/released-commit") to build the tool from"
+
+pmuctl wr 1 0x187 0x43003c
+pmuctl fault 1 0x3f1 on
+run pmuctl event -C 1 -t 4 -e 0xc4 -c 1000003 pmudbg-released dump --json
+is "dump has the registers, a fault and the owners" \
+	"$(json '.cpus[1] | [(.registers[] | select(.msr == "0x187" or .msr == "0x3f1") | .value),
+			    .counters[0, 1].owner.kind] | sort')" '[null,"0x43003c","none","process"]'
+run pmudbg-released doctor
+like "doctor finds the counter that has no owner" "$status $out" '^1 '
+like "and names it" "$out" PMC1
+pmuctl restore
+
+pmuctl wr 1 0x680 0x1000
+pmuctl wr 1 0x6c0 0x2000
+run pmudbg-released lbr -C 1
+like "lbr has the branch" "$out" '0x0*1000.*0x0*2000'
+pmuctl restore
+
+run pmudbg-released record --json -e cpu-clock -c 2000000 --filter 'cgroup under /, cpu == 1' -- \
+	taskset -c 1 pmuctl spin 100
+samples=$(grep -c '"record":"sample"' run.out)
+near "record samples at the rate that was asked for" "$samples" 50 50
+is "and prints all that the module kept" "$(tail -n 1 run.out | jq .kept)" "$samples"
+
+run pmudbg-released record -e cycles -c 1000003 -j ind_jmp,u --brstack -- pmuctl branches 5
+is "record -j gives each sample's branch" "$(grep -c '0x[0-9a-f]*/0x[0-9a-f]*/' run.out)" 5
+
+run pmudbg-released record -e cpu-clock --filter 'cgroup under /absent' -- true
+like "a refusal has its reason" "$status $err" '^2 .*no such cgroup'
+# It picks this advice by the words of the module's message.
+for command in dump "record -a -e cpu-clock -- true"; do
+	# shellcheck disable=SC2086
+	run unshare -U pmudbg-released $command
+	like "${command%% *} without the capability gets advice" "$status $err" '^2 .*with sudo'
+done
+done_testing
