@@ -51,6 +51,7 @@ _pmudbg_argument() {
 		_pmudbg_offer_member "any any_call any_ret ind_call ind_jmp cond call call_stack
 			abort_tx in_tx no_tx u k"
 		;;
+	--event\ EVENTS) _pmudbg_offer_member "$(_pmudbg_events)" ;;
 	--event\ *) _pmudbg_offer "$(_pmudbg_events)" ;;
 	--model\ *)
 		# The tool lists the models when it is given one that it does not know.
