@@ -218,21 +218,26 @@ static void free_list(struct event_list *list)
 	kfree(list);
 }
 
-static int compare_ids(const void *left, const void *right)
+static int compare_entries(const void *left, const void *right)
 {
 	const struct entry *a = left, *b = right;
 
-	return (a->owner.id > b->owner.id) - (a->owner.id < b->owner.id);
+	if (a->owner.id != b->owner.id)
+		return a->owner.id < b->owner.id ? -1 : 1;
+	return (a->task > b->task) - (a->task < b->task);
 }
 
-/* perf lets two related tasks swap their events at a context switch, so some are met twice. */
+/*
+ * perf lets two related tasks swap their events at a context switch, so some are
+ * met twice. The first meeting is kept, so that a group is not split between them.
+ */
 static void sort_and_drop_repeats(struct event_list *list)
 {
 	u32 kept = 0;
 
-	sort(list->entries, list->count, sizeof(*list->entries), compare_ids, NULL);
+	sort(list->entries, list->count, sizeof(*list->entries), compare_entries, NULL);
 	for (u32 i = 0; i < list->count; i++) {
-		if (kept && !compare_ids(&list->entries[kept - 1], &list->entries[i]))
+		if (kept && list->entries[kept - 1].owner.id == list->entries[i].owner.id)
 			put_entry_css(&list->entries[i]);
 		else
 			list->entries[kept++] = list->entries[i];
