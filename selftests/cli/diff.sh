@@ -63,6 +63,9 @@ is "a log's last dump of a CPU is used" "$(json "$names")" "1 FIXED_CTR_CTRL,1 F
 head -n 12 log >short
 run pmudbg diff a.json short -C 0
 like "nor what it has lost" "$status $out$err" "^0 pmudbg: a dump is incomplete"
+sysrq_general 0 0 0/0 0/0 >short
+run pmudbg diff --json a.json short -C 0
+is "but an older PMU is no dump that was cut" "$status $(json '.changes[0].name')$err" "1 general_mask"
 
 edit "$(register 0 0x187) = \"0x13003c\" | $(register 0 0x38f) = \"0x300000003\" |
 	$(register 0 0x38d) = \"0x80\" | $(register 0 0x1d9) = \"0x800\""

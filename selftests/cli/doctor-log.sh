@@ -39,6 +39,8 @@ info|slow-nmi|INFO: NMI handler (perf_event_nmi_handler) took too long to run: 1
 info|sample-rate-lowered|perf samples too long (2502 > 2500), lowering kernel.perf_event_max_sample_rate to 50000
 warning|throttling-off|perf: Dynamic interrupt throttling disabled, can hang your system!
 warning|hard-lockup|NMI watchdog: Watchdog detected hard LOCKUP on cpu 3
+warning|driver-error|WARNING: CPU: 3 PID: 1 at arch/x86/events/core.c:1506 x86_pmu_start+0x8c/0xa0
+warning|driver-error|WARNING: kernel/events/core.c:2401 at event_sched_out+0x1/0x2, CPU#2: perf/123
 warning|irq-loop-stuck|perfevents: irq loop stuck!
 warning|msr-write|msr: Write to unrecognized MSR 0x186 by wrmsr
 info|guest-msr|kvm: 9881: cpu0 unimplemented perfctr wrmsr: 0xc1 data 0xabcd
@@ -47,10 +49,20 @@ info|guest-msr|kvm: kvm [7]: ignored rdmsr: 0x3f1 data 0x0
 info|guest-msr|kvm_amd: kvm [7]: vcpu0, guest rIP: 0xffffffff81000000 Unhandled RDMSR(0xc0011030)
 info|guest-msr|kvm [7]: vcpu0 kvm_set_msr_common: MSR_IA32_DEBUGCTLMSR 0x1, nop
 warning|guest-pmu|kvm_intel: vcpu-0: fail to passthrough LBR.
+info|not-checked|WARNING: CPU: 3 PID: 1 at fs/inode.c:330 drop_nlink+0x3e/0x50
+info|not-checked|Measured 1234 cycles TSC warp between CPUs, turning off TSC clock.
 info|not-checked|usb 1-1: new high-speed USB device number 2 using xhci_hcd
 END
 is "every finding is complete" "$(jq -s '[.[].findings[] | select([.id, .message, .evidence, .fix |
 	type == "string" and length > 0] + [.cpus | length > 0] | all | not)] | length' all.json)" 0
+
+examine "Uhhuh. NMI received for unknown reason 21 on CPU 1"
+like "a message that lost its end still counts, with no CPU" \
+	"$(finding unknown-nmi .cpus_unknown) $err" "^true .*cut off"
+examine "NMI watchdog: Watchdog detected hard LOCKUP on cpu 3Modules linked in: msr"
+like "and so does one that ran into the next" "$status $(problems) $err" "^1 hard-lockup .*garbled"
+run pmudbg doctor --json "$logs/stuck.log"
+is "the WARN() of a stuck handler is no second fault" "$(problems)" "foreign-counter period-too-small"
 
 banner="Performance Events: PEBS fmt3+, Skylake events, 32-deep LBR, Intel PMU driver."
 examine "Linux version 6.1.0" "Hypervisor detected: VMware" "Linux version 7.3.1 (a@b)" "$banner" \
@@ -87,9 +99,25 @@ like "a traced write is decoded" "$(finding msr-write .evidence)" \
 like "and a guest's" "$(finding msr-write .evidence)" "guest of CPU 0/KVM \(pid 4001\).*event=0xc4"
 like "one that KVM refused" "$(finding guest-msr .message)" "PEBS_ENABLE"
 run pmudbg decode --json "$logs/trace.log"
-is "decode lists them" "$(json '.messages[0] | [.kind, .register.name, .register.value, .comm, .cpu]')" \
+is "decode lists them" "$(json '.accesses[0] | [.kind, .register.name, .register.value, .comm, .cpu]')" \
 	'["traced-write","PERF_GLOBAL_CTRL","0x70000000f","wrmsr",1]'
+run pmudbg decode --json "$logs/messages.log"
+is "apart from the messages, which all have a place in cpus[]" \
+	"$(json '[.cpus[.messages[].index].registers[0].name, .accesses[].kind] | join(" ")')" \
+	"PERF_CTL0 PERF_CNTR_GLOBAL_STATUS guest-read guest-write user-write"
 
+while IFS='|' read -r expected text; do
+	printf '%b\n' "$text" >log
+	run pmudbg doctor --json log
+	is "perf's $text" "$(ids)$err" "$expected"
+done <<'END'
+error no-pmu|Error:\nThe cycles:u event is not supported.
+info event-unsupported|Error:\nThe LLC-loads event is not supported.
+error no-pmu|<not supported>;;cycles;0;100.00;;
+info event-unsupported|1234,,instructions,1000,100.00,,\n<not supported>,,cycles,0,100.00,,
+warning event-unsupported|The sys_perf_event_open() syscall returned with 22 (Invalid argument) for event (r1).
+|Performance counter stats for 'ls':\n 1,234 cycles
+END
 run pmudbg doctor --json "$logs/perf-stat.log"
 is "perf stat that counts something has a PMU" "$status $(ids)" \
 	"0 info event-unsupported, info event-not-counted"

@@ -53,6 +53,15 @@ pmudbg decode --json log >saved.json
 mv saved.json log
 verdict "and after saving" foreign-counter
 
+sysrq_intel 0 $on 0 0 1 5300c4/$far | pmudbg decode --json |
+	jq 'del(.cpus[0].active) | .cpus[0].counters[].owner.kind = "none"' >saved.json
+cp saved.json log
+verdict "a saved counter that nobody owns" foreign-counter
+for loss in '.counters[0].owner.kind = "unknown"' 'del(.counters[0].owner)' 'del(.counters[0])'; do
+	jq ".cpus[0] |= ($loss)" saved.json >log
+	verdict "is not one after $loss" ""
+done
+
 sysrq_intel 0 $on 0 0 0 432724/0 >log
 verdict "a tool's counter" foreign-counter
 like "has its event decoded" "$(finding foreign-counter .message)" "PMC0 .*event=0x24,umask=0x27"
@@ -82,7 +91,7 @@ verdict "and on AMD" overflow-unhandled
 sysrq_intel 0 $on 0 0 8 0/0 10043003c/$far >log
 verdict "TSX takes PMC3" tsx-force-abort
 run pmudbg doctor --json --model icelake log
-is "but not on Ice Lake" "$(problems)" ""
+is "but not on Ice Lake, where something else took its interrupt" "$(problems)" counter-overwritten
 
 sysrq_intel 0 0 0 b8 300000000 0/0 0/0 $near >log
 verdict "a stuck handler, without its line" period-too-small

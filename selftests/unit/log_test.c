@@ -71,6 +71,9 @@ static void on_message(void *data, const struct message *message)
 	char *text = phrase_format(got);
 
 	if (message->def->id)
+		fprintf(c->facts, "%s %s\n", message->def->id, message->stamp.time);
+	/* A wording that captures nothing may be all that is left of a longer one. */
+	if (message->def->id && strchr(got->pattern, '%'))
 		fprintf(c->facts, "%s %llu %s\n", text, got->pid, message->stamp.time);
 	fprintf(c->details, "%s %s\n", text, message->stamp.comm);
 	free(text);

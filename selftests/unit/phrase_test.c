@@ -30,6 +30,7 @@ static struct tally scan(size_t padding, const char *first, size_t length, const
 
 	phrase_add(scanner, "CPU#%c: gen-PMC%d ctrl: %v", note, NULL);
 	phrase_add(scanner, "unhandled rdmsr: 0x%m", note, NULL);
+	phrase_add(scanner, "CPU#%c: write: %s", note, NULL);
 	for (size_t left = padding, part; left; left -= part) {
 		part = min(left, strlen("some other line"));
 		phrase_add_line(scanner, "some-other-line", part, ++number);
@@ -92,6 +93,20 @@ TEST(the_next_messages_stamp_is_not_the_rest_of_a_number)
 	}
 	EXPECT_EQ(0, scan(0, line, strlen(line) - 3, next[0]).count);
 	EXPECT_EQ(0x1c9, scan(0, kvm, strlen(kvm) - 1, "9").last.msr);
+	/* So short a line was not wrapped by a machine, and the join is a guess. */
+	EXPECT_EQ(1, scan(0, kvm, strlen(kvm), "add").doubts);
+}
+
+TEST(an_equals_sign_at_a_wrap_is_kept_unless_mail_put_it_there)
+{
+	static const char pairs[] = "CPU#1: write: time=1.000000000 msr=0x186 source=";
+	static const char words[] = "CPU#1: write: a line that was wrapped by a mai=";
+	struct tally tally;
+
+	tally = scan(0, pairs, strlen(pairs), "perf");
+	EXPECT_STREQ("time=1.000000000 msr=0x186 source=perf", tally.last.text);
+	tally = scan(0, words, strlen(words), "ler");
+	EXPECT_STREQ("a line that was wrapped by a mailer", tally.last.text);
 }
 
 TEST_HARNESS_MAIN

@@ -27,14 +27,14 @@ struct decoder {
 	unsigned int view;
 	bool started;
 	struct saved_writer writer;
-	/* The JSON lists the messages after the CPUs. */
+	/* The JSON lists these after the CPUs. */
 	struct held_message {
-		s64 index;		/* in cpus[], unless it is an access */
+		s64 index;		/* in cpus[] */
 		const char *kind;
 		char *meaning;
-		struct message *access;
 	} *messages;
-	size_t nr_messages;
+	struct message *accesses;
+	size_t nr_messages, nr_accesses;
 	unsigned long nr_omitted;
 };
 
@@ -74,13 +74,10 @@ static void print_origin(const char *stamp, enum dump_cause cause)
 	puts(":");
 }
 
-static void print_text(const struct decoder *decoder, const struct snapshot *snap,
-		       enum message_kind message)
+static void show_snapshot(const struct snapshot *snap, enum message_kind message, unsigned int view)
 {
 	char *meaning = message ? message_meaning(message, snap->cpus) : NULL;
 
-	if (decoder->started)
-		putchar('\n');
 	if (snap->source == SOURCE_LOG && snap->nr_cpus == 1)
 		print_origin(snap->cpus->stamp, message ? CAUSE_UNKNOWN : snap->cpus->cause);
 	if (message) {
@@ -88,8 +85,7 @@ static void print_text(const struct decoder *decoder, const struct snapshot *sna
 		print_register(snap->cpus);
 	} else {
 		/* Whoever pastes a line wants it explained, even a counter's that is off. */
-		view_with_incidents(snap, snap->source == SOURCE_LOG ? VIEW_ALL | VIEW_UNFOLDED :
-								       decoder->view);
+		view_with_incidents(snap, snap->source == SOURCE_LOG ? VIEW_ALL | VIEW_UNFOLDED : view);
 		view_notes(snap, false);
 	}
 	if (snap->nr_cpus == 1 && snap->cpus->in_handler && !snap->cpus->incident)
@@ -99,36 +95,71 @@ static void print_text(const struct decoder *decoder, const struct snapshot *sna
 	free(meaning);
 }
 
-static void hold_message(struct decoder *decoder, const struct held_message *message)
+/* Before each thing that was found. Input that holds none gives no output at all. */
+static void begin_item(struct decoder *decoder)
 {
-	if (decoder->nr_messages < MAX_MESSAGES) {
-		*array_push(decoder->messages, decoder->nr_messages) = *message;
-		return;
-	}
-	decoder->nr_omitted++;
-	free(message->meaning);
-	free(message->access);
+	if (decoder->json && !decoder->started)
+		saved_begin(&decoder->writer, stdout);
+	else if (!decoder->json && decoder->started)
+		putchar('\n');
+	decoder->started = true;
 }
 
-static void print_json(struct decoder *decoder, const struct snapshot *snap,
-		       enum message_kind message)
+static void on_snapshot(void *data, struct snapshot *snap, enum message_kind message)
 {
-	if (!decoder->started)
-		saved_begin(&decoder->writer, stdout);
-	if (message)
-		hold_message(decoder, &(struct held_message){
+	struct decoder *decoder = data;
+
+	begin_item(decoder);
+	if (!decoder->json) {
+		show_snapshot(snap, message, decoder->view);
+		return;
+	}
+
+	if (message && decoder->nr_messages == MAX_MESSAGES)
+		decoder->nr_omitted++;
+	else if (message)
+		*array_push(decoder->messages, decoder->nr_messages) = (struct held_message){
 			.index = (s64)decoder->writer.written,
 			.kind = message_def(message)->name,
 			.meaning = message_meaning(message, snap->cpus),
-		});
-	for (size_t i = 0; i < snap->nr_cpus; i++)
-		saved_add_cpu(&decoder->writer, &snap->cpus[i]);
+		};
+	array_for_each(cpu, snap->cpus, snap->nr_cpus)
+		saved_add_cpu(&decoder->writer, cpu);
+}
+
+static void show_access(const struct message *access)
+{
+	char *meaning = access_meaning(access), *value = access_value(&access->got, access->boot);
+
+	print_origin(access->stamp.time, CAUSE_UNKNOWN);
+	print_folded(0, "", meaning);
+	if (value)
+		print_folded(2, "", value);
+	free(value);
+	free(meaning);
+}
+
+/* An access is no state of a CPU, so it has no place in cpus[]. */
+static void on_access(void *data, const struct message *access)
+{
+	struct decoder *decoder = data;
+
+	begin_item(decoder);
+	if (!decoder->json)
+		show_access(access);
+	else if (decoder->nr_accesses == MAX_MESSAGES)
+		decoder->nr_omitted++;
+	else
+		*array_push(decoder->accesses, decoder->nr_accesses) = *access;
 }
 
 static void add_access(struct json *json, const struct message *access)
 {
 	const struct captures *got = &access->got;
 
+	json_open_object(json, NULL);
+	json_add_text(json, "kind", access->def->name);
+	json_take_text(json, "meaning", access_meaning(access));
 	json_add_register(json, "register", NULL,
 			  &(struct pmudbg_reg){ got->value, got->msr, !got->has_value });
 	json_add_bool(json, "refused", access->def->flags & MESSAGE_REFUSED);
@@ -138,6 +169,7 @@ static void add_access(struct json *json, const struct message *access)
 		json_add_int(json, "pid", (s64)got->pid);
 	json_add_text(json, "comm", access_comm(access));
 	json_add_text(json, "stamp", *access->stamp.time ? access->stamp.time : NULL);
+	json_close(json);
 }
 
 static void end_json(struct decoder *decoder, const struct snapshot *about)
@@ -148,62 +180,24 @@ static void end_json(struct decoder *decoder, const struct snapshot *about)
 	json_open_array(json, "messages");
 	array_for_each(message, decoder->messages, decoder->nr_messages) {
 		json_open_object(json, NULL);
-		if (message->access)
-			json_add_null(json, "index");
-		else
-			json_add_int(json, "index", message->index);
+		json_add_int(json, "index", message->index);
 		json_add_text(json, "kind", message->kind);
 		json_take_text(json, "meaning", message->meaning);
-		if (message->access)
-			add_access(json, message->access);
 		json_close(json);
-		free(message->access);
 	}
 	json_close(json);
+
+	if (decoder->nr_accesses) {
+		json_open_array(json, "accesses");
+		array_for_each(access, decoder->accesses, decoder->nr_accesses)
+			add_access(json, access);
+		json_close(json);
+	}
 	if (decoder->nr_omitted)
 		json_add_int(json, "messages_omitted", (s64)decoder->nr_omitted);
 	json_end(json);
 	free(decoder->messages);
-}
-
-/* An access is no state of a CPU, so it has no place in cpus[]. */
-static void print_access(void *data, const struct message *access)
-{
-	char *meaning = access_meaning(access), *value;
-	struct decoder *decoder = data;
-
-	if (decoder->json) {
-		struct message *copy = must(malloc(sizeof(*copy)));
-
-		if (!decoder->started)
-			saved_begin(&decoder->writer, stdout);
-		*copy = *access;
-		hold_message(decoder, &(struct held_message){ 0, access->def->name, meaning, copy });
-		decoder->started = true;
-		return;
-	}
-
-	if (decoder->started)
-		putchar('\n');
-	decoder->started = true;
-	print_origin(access->stamp.time, CAUSE_UNKNOWN);
-	print_folded(0, "", meaning);
-	value = access_value(&access->got, access->boot);
-	if (value)
-		print_folded(2, "", value);
-	free(value);
-	free(meaning);
-}
-
-static void print_found(void *data, struct snapshot *snap, enum message_kind message)
-{
-	struct decoder *decoder = data;
-
-	if (decoder->json)
-		print_json(decoder, snap, message);
-	else
-		print_text(decoder, snap, message);
-	decoder->started = true;
+	free(decoder->accesses);
 }
 
 static int decode_register(struct decoder *decoder, struct input *input, char **words)
@@ -220,12 +214,11 @@ static int decode_register(struct decoder *decoder, struct input *input, char **
 		assume(&input->about, "The value was read as hexadecimal.");
 	infer_register(&entry, &input->about);
 
+	begin_item(decoder);
 	if (decoder->json)
-		print_json(decoder, &(struct snapshot){ .cpus = &entry.cpu, .nr_cpus = 1 },
-			   MESSAGE_NONE);
+		saved_add_cpu(&decoder->writer, &entry.cpu);
 	else
 		print_register(&entry.cpu);
-	decoder->started = true;
 	return 0;
 }
 
@@ -235,8 +228,8 @@ static int run_decode(struct cli *cli)
 	struct input input = {
 		.registers_only = true,
 		.prompt = true,
-		.found = print_found,
-		.heard = print_access,
+		.found = on_snapshot,
+		.heard = on_access,
 		.data = &decoder,
 	};
 	int key, err;

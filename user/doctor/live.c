@@ -115,6 +115,16 @@ static u32 events_not_in_sysfs(void)
 	return missing;
 }
 
+static bool has_flag(const char *line, const char *flag)
+{
+	size_t length = strlen(flag);
+
+	for (const char *at = strchr(line, ' '); at; at = strchr(at + 1, ' '))
+		if (strcspn(at + 1, " ") == length && starts_with(at + 1, flag))
+			return true;
+	return false;
+}
+
 /* What stands in for the module's view of a CPU. */
 static void read_cpuinfo(const struct system *system, struct pmudbg_pmu_info *pmu)
 {
@@ -127,11 +137,11 @@ static void read_cpuinfo(const struct system *system, struct pmudbg_pmu_info *pm
 		return;
 	while ((line = lines_next(&in)) && *line) {
 		intel |= strstr(line, PMUDBG_VENDOR_INTEL) != NULL;
-		if (strncmp(line, "flags", strlen("flags")))
+		if (!starts_with(line, "flags"))
 			continue;
-		newer_amd = strstr(line, " perfmon_v2");
-		pmu->flags = strstr(line, " hypervisor") ? PMUDBG_PMU_F_HYPERVISOR : 0;
-		pmu->lbr_kind = strstr(line, " brs") ? PMUDBG_LBR_AMD_BRS : PMUDBG_LBR_NONE;
+		newer_amd = has_flag(line, "perfmon_v2");
+		pmu->flags = has_flag(line, "hypervisor") ? PMUDBG_PMU_F_HYPERVISOR : 0;
+		pmu->lbr_kind = has_flag(line, "brs") ? PMUDBG_LBR_AMD_BRS : PMUDBG_LBR_NONE;
 	}
 	lines_close(&in);
 	if (intel && pmu->flags)

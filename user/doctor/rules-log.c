@@ -22,7 +22,7 @@ struct register_use {
 	unsigned long count;
 };
 
-/* All repeats of a message. Rows of the table that mean the same share one. */
+/* All repeats of a message. All the accesses that KVM refused share one. */
 struct tally {
 	const struct message_def *def;
 	struct repeats repeats;
@@ -40,7 +40,7 @@ struct examination {
 	struct tally *tallies;
 	size_t nr_tallies;
 	unsigned long boots;
-	bool saw_driver, saw_registers, perf_counted;
+	bool saw_driver, saw_registers, saw_stuck, saw_perf, perf_counted;
 };
 
 static void list_word(struct word_list *list, const char *word)
@@ -54,7 +54,7 @@ static void list_word(struct word_list *list, const char *word)
 		list->words[list->count++] = xstrdup(word);
 }
 
-static void print_words(const struct word_list *list, FILE *out)
+static void write_list(const struct word_list *list, FILE *out)
 {
 	for (size_t i = 0; i < list->count; i++) {
 		if (i)
@@ -78,30 +78,33 @@ static void free_tally(struct tally *tally)
 	free(tally->uses);
 }
 
+static bool is_refused_by_kvm(const struct message_def *def)
+{
+	return def->flags & MESSAGE_BY_GUEST && def->flags & MESSAGE_REFUSED;
+}
+
 static struct tally *find_tally(struct examination *exam, const struct message_def *def)
 {
 	struct tally *tally;
 
 	array_for_each(other, exam->tallies, exam->nr_tallies)
-		if (other->def == def || (def->kind == MESSAGE_ACCESS && def->id &&
-					  !strcmp(other->def->meaning, def->meaning)))
+		if (other->def == def || (is_refused_by_kvm(other->def) && is_refused_by_kvm(def)))
 			return other;
 	tally = array_push(exam->tallies, exam->nr_tallies);
 	tally->def = def;
 	return tally;
 }
 
-static u64 value_written(const struct message *access)
+static const struct msr_cause *cause_of(const struct message *access)
 {
-	return access->def->flags & MESSAGE_WRITE ? access->got.value : 0;
+	return msr_cause(access->got.msr, access->def->flags & MESSAGE_WRITE ? access->got.value : 0);
 }
 
 static bool same_use(const struct message *a, const struct message *b)
 {
 	if (a->def != b->def || a->got.msr != b->got.msr || a->got.pid != b->got.pid)
 		return false;
-	return !(a->def->flags & MESSAGE_REFUSED) ||
-	       msr_cause(a->got.msr, value_written(a)) == msr_cause(b->got.msr, value_written(b));
+	return !(a->def->flags & MESSAGE_REFUSED) || cause_of(a) == cause_of(b);
 }
 
 static void add_use(struct tally *tally, const struct message *message)
@@ -145,6 +148,7 @@ static void on_message(void *data, const struct message *message)
 	char number[24];
 
 	exam->perf_counted |= def->kind == MESSAGE_PERF_COUNTED;
+	exam->saw_perf |= def->kind == MESSAGE_PERF_STAT;
 	exam->saw_driver |= def->kind == MESSAGE_BANNER || def->kind == MESSAGE_VERSION;
 	if (def->kind == MESSAGE_BOOT && exam->boots++)
 		forget_summary(exam);
@@ -152,7 +156,7 @@ static void on_message(void *data, const struct message *message)
 		return;
 
 	tally = find_tally(exam, def);
-	repeats_add(&tally->repeats, def->kind < MESSAGE_PERF_STAT ? message->stamp.time : "");
+	repeats_add(&tally->repeats, message_is_from_perf(def->kind) ? "" : message->stamp.time);
 	tally->last = *got;
 	if (got->has_cpu && got->cpu < PMUDBG_MAX_CPUS)
 		cpulist_add(&tally->cpus, got->cpu);
@@ -176,10 +180,11 @@ static void on_snapshot(void *data, struct snapshot *snap, enum message_kind mes
 	if (exam->own_log && (message == MESSAGE_NO_PMU || (!message && !snap->cpus->in_handler)))
 		return;
 	exam->saw_registers = true;
+	exam->saw_stuck |= snap->cpus->in_handler;
 	examine_snapshot(exam->findings, snap, message);
 }
 
-static void print_uses(const struct tally *tally, bool authors, FILE *out)
+static void write_uses(const struct tally *tally, bool authors, FILE *out)
 {
 	struct word_list list = { .more = tally->more_uses };
 	char name[NAME_SIZE];
@@ -191,7 +196,7 @@ static void print_uses(const struct tally *tally, bool authors, FILE *out)
 		list_word(&list, authors ? author : name);
 		free(author);
 	}
-	print_words(&list, out);
+	write_list(&list, out);
 	free_words(&list);
 }
 
@@ -208,11 +213,11 @@ static char *expand(const char *meaning, const struct tally *tally)
 		else if (*++at == 'l')
 			fprintf(out, "%llu", last->nr_numbers ? last->number[last->nr_numbers - 1] : 0);
 		else if (*at == 'r' || *at == 'w')
-			print_uses(tally, *at == 'w', out);
+			write_uses(tally, *at == 'w', out);
 		else if (*at == 't' && !tally->texts.count)
 			fputs("not named", out);
 		else
-			print_words(*at == 't' ? &tally->texts : &tally->numbers, out);
+			write_list(*at == 't' ? &tally->texts : &tally->numbers, out);
 	}
 	fclose(out);
 	return must(text);
@@ -233,14 +238,21 @@ static void cite_use(struct finding *f, const struct register_use *use)
 	free(value);
 }
 
+static bool is_first_of_its_cause(const struct tally *tally, const struct register_use *use)
+{
+	for (const struct register_use *other = tally->uses; other < use; other++)
+		if (cause_of(&other->last) == cause_of(&use->last))
+			return false;
+	return true;
+}
+
 static void explain_uses(struct finding *f, const struct tally *tally)
 {
 	array_for_each(use, tally->uses, tally->nr_uses) {
-		u64 value = value_written(&use->last);
-		const struct msr_cause *cause = msr_cause(use->last.got.msr, value);
+		const struct msr_cause *cause = cause_of(&use->last);
 
 		cite_use(f, use);
-		if (!(tally->def->flags & MESSAGE_REFUSED) || (f->fix && strstr(f->fix, cause->fix)))
+		if (!(tally->def->flags & MESSAGE_REFUSED) || !is_first_of_its_cause(tally, use))
 			continue;
 		if (cause->meaning)
 			say(f, "%s", cause->meaning);
@@ -292,22 +304,23 @@ static void grade_unavailable(struct finding *f, const struct tally *tally)
 /* The finding that tells why the watchdog has no counter, if there is one. */
 static struct finding *find_root_cause(const struct findings *findings)
 {
-	struct finding *cause = findings_find(findings, "no-pmu");
+	static const char *const ids[] = { "no-pmu", "no-driver", "no-interrupt", "events-unavailable" };
 
-	if (!cause)
-		cause = findings_find(findings, "no-driver");
-	if (!cause)
-		cause = findings_find(findings, "no-interrupt");
-	if (!cause)
-		cause = findings_find(findings, "events-unavailable");
-	return cause && cause->severity > SEVERITY_INFO ? cause : NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(ids); i++) {
+		struct finding *cause = findings_find(findings, ids[i]);
+
+		if (cause && cause->severity > SEVERITY_INFO)
+			return cause;
+	}
+	return NULL;
 }
 
 static void cite_last(struct finding *f, const struct tally *tally)
 {
 	char *text = phrase_format(&tally->last);
 
-	cite(f, "the %s has \"%s\"", tally->def->kind < MESSAGE_PERF_STAT ? "log" : "input", text);
+	cite(f, "the %s has \"%s\"", message_is_from_perf(tally->def->kind) ? "input" : "log",
+	     text);
 	free(text);
 }
 
@@ -360,10 +373,16 @@ static void conclude(struct examination *exam, struct findings *present)
 	const struct tally *watchdog = NULL;
 
 	if (exam->boots > 1)
-		summarize(present, "The log has %lu boots, and this is the last.", exam->boots);
+		summarize(present, "The log has %lu boots. Findings are from all of them, and these lines are from the last.",
+			  exam->boots);
+	if (exam->saw_perf && exam->perf_counted)
+		summarize(present, "perf stat counted hardware events, so there is a PMU.");
 	array_for_each(tally, exam->tallies, exam->nr_tallies) {
 		char *text;
 
+		/* "irq loop stuck" is a WARN() itself, and fires once. */
+		if (tally->def->kind == MESSAGE_WARN && exam->saw_stuck && tally->repeats.count == 1)
+			continue;
 		if (tally->def->kind == MESSAGE_NO_WATCHDOG) {
 			watchdog = tally;
 		} else if (tally->def->id) {
@@ -395,6 +414,8 @@ static struct finding not_checked(void)
 
 static void add_gaps(const struct examination *exam, const struct input *input)
 {
+	bool shows_pmu = exam->saw_driver || exam->saw_registers ||
+			 (exam->saw_perf && exam->perf_counted);
 	struct finding f;
 
 	if (input->damaged) {
@@ -404,7 +425,7 @@ static void add_gaps(const struct examination *exam, const struct input *input)
 		advise(&f, "Get the log as a file, and not from a pager or a terminal's window.");
 		findings_add(exam->findings, &f);
 	}
-	if (!exam->saw_driver && !exam->saw_registers && !exam->findings->count) {
+	if (!shows_pmu && !exam->findings->count) {
 		f = not_checked();
 		say(&f, "The log has no complaint about the PMU. It lacks the PMU driver's boot lines too, so it does not show that there is a PMU.");
 		cite(&f, "there is no \"Performance Events:\" line");

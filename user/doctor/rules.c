@@ -2,6 +2,37 @@
 #include "doctor/rules-incident.h"
 #include "doctor/rules.h"
 
+static u64 run_check(const struct check *check, const struct look *look)
+{
+	u64 slots = 0;
+
+	if (check->find)
+		return check->find(look);
+	for_each_counter(c, look, ~0ULL)
+		if (check->counter(look, c))
+			slots |= BIT_ULL(c->slot);
+	return slots;
+}
+
+/* A log lacks what perf programmed, so there this would only repeat a more exact finding. */
+static u64 find_overwritten(const struct look *look)
+{
+	u64 slots = run_check(&overwritten, look);
+
+	if (!look->from_log)
+		return slots;
+	return slots & ~(run_check(&tsx_force_abort, look) | run_check(&global_disabled, look) |
+			 run_check(&counter_disabled, look));
+}
+
+static void explain_overwritten(struct finding *finding, const struct look *look)
+{
+	overwritten.explain(finding, look);
+}
+
+static const struct check only_overwritten = { .find = find_overwritten,
+					       .explain = explain_overwritten };
+
 const struct rule rules[] = {
 	{ "foreign-write",	SEVERITY_WARNING, SCOPE_CPU,	&caught_foreign_write },
 	{ "irq-loop-stuck",	SEVERITY_WARNING, SCOPE_CPU,	&caught_stuck_pmi },
@@ -13,7 +44,7 @@ const struct rule rules[] = {
 	{ "events-unavailable",	SEVERITY_ERROR,   SCOPE_CPU,	&events_unavailable },
 	{ "no-lbr",		SEVERITY_INFO,    SCOPE_CPU,	&no_lbr },
 
-	{ "counter-overwritten", SEVERITY_WARNING, SCOPE_STATE,	&overwritten },
+	{ "counter-overwritten", SEVERITY_WARNING, SCOPE_STATE,	&only_overwritten },
 	{ "watchdog-dead",	SEVERITY_WARNING, SCOPE_STATE,	&watchdog_dead },
 	{ "tsx-force-abort",	SEVERITY_WARNING, SCOPE_STATE,	&tsx_force_abort },
 	{ "foreign-counter",	SEVERITY_WARNING, SCOPE_STATE,	&foreign_counter },
@@ -51,18 +82,6 @@ const struct rule rules[] = {
 	{ "not-checked",	SEVERITY_INFO,    SCOPE_ACTIVE,	&active_skipped },
 	{}
 };
-
-static u64 run_check(const struct check *check, const struct look *look)
-{
-	u64 slots = 0;
-
-	if (check->find)
-		return check->find(look);
-	for_each_counter(c, look, ~0ULL)
-		if (check->counter(look, c))
-			slots |= BIT_ULL(c->slot);
-	return slots;
-}
 
 /* A message, and the interrupt handler's dump, are events. A state is not. */
 static void note_log_line(struct finding *finding, enum scope scope, const struct look *look)

@@ -308,19 +308,6 @@ static void add_missing_counters(const struct log_entry *entry, struct counters_
 	seen->fixed_mask |= slots >> PMUDBG_SLOT_FIXED;
 }
 
-static void add_unknown_owners(struct log_entry *entry)
-{
-	struct cpu_snapshot *cpu = &entry->cpu;
-	u64 slots = pmudbg_counter_slots(&cpu->pmu);
-
-	if (cpu->pmu.lbr_kind != PMUDBG_LBR_NONE)
-		slots |= BIT_ULL(PMUDBG_SLOT_LBR);
-	for (unsigned int slot = 0; cpu->owners_known && slot < PMUDBG_SLOTS; slot++)
-		if (slots & ~entry->owner_lines & BIT_ULL(slot))
-			*array_push(cpu->owners, cpu->nr_owners) =
-				(struct owner){ .slot = slot, .kind = PMUDBG_OWNER_UNKNOWN };
-}
-
 /* The lines that would have shown a later version may be the missing ones. */
 static void fit_version(struct cpu_snapshot *cpu)
 {
@@ -352,7 +339,7 @@ void infer_dump(struct log_entry *entry, struct snapshot *about)
 	    !entry->boot.model.name && !entry->boot.has_version)
 		fit_version(cpu);
 	find_features(cpu);
-	add_unknown_owners(entry);
+	cpu_add_unknown_owners(cpu, entry->owner_lines);
 	find_cause(entry, about);
 	state_identity(entry, about);
 }

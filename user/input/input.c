@@ -51,7 +51,7 @@ static const char *packing_advice(const char *start, size_t length)
 
 void input_found(struct input *input, struct snapshot *snap, enum message_kind message)
 {
-	if (input->registers_only && message >= MESSAGE_NO_PMU) {
+	if (input->registers_only && message && !message_is_register(message)) {
 		input->has_messages = true;
 		return;
 	}
@@ -59,15 +59,22 @@ void input_found(struct input *input, struct snapshot *snap, enum message_kind m
 	input->found(input->data, snap, message);
 }
 
+/* These only set the scene for others. */
+static bool is_context(enum message_kind kind)
+{
+	return kind == MESSAGE_BOOT || kind == MESSAGE_GUEST || kind == MESSAGE_CPU ||
+	       kind == MESSAGE_PERF_COUNTED;
+}
+
 void input_heard(struct input *input, const struct message *message)
 {
 	enum message_kind kind = message->def->kind;
 
 	if (!input->heard || (input->registers_only && kind != MESSAGE_ACCESS)) {
-		input->has_messages = true;
+		input->has_messages |= !is_context(kind);
 		return;
 	}
-	if (kind != MESSAGE_BOOT && kind != MESSAGE_GUEST && kind != MESSAGE_CPU)
+	if (!is_context(kind))
 		input->count++;
 	input->heard(input->data, message);
 }

@@ -39,7 +39,6 @@ struct log {
 	enum dump_cause cause;
 	struct stamp cause_stamp;
 	unsigned long cause_line;
-	bool in_perf_stat;
 	bool write_damaged;	/* so the stack that follows has no owner */
 	/* The last "clearing PMU state", to know an echo of it. */
 	u64 reset_cpu;
@@ -85,7 +84,7 @@ static void complain(struct log *log, unsigned long line, const char *problem)
 static void on_doubt(void *log, enum phrase_doubt doubt, unsigned long line)
 {
 	if (doubt == PHRASE_CUT)
-		complain(log, line, "the rest of a message about the PMU is cut off");
+		complain(log, line, "the rest of a message about the PMU is cut off or garbled");
 	else if (doubt == PHRASE_UNENDED)
 		mention(log, line, "the input ends here with no newline", ", so it may be cut short");
 	else
@@ -381,6 +380,7 @@ static void queue_register(struct log *log, const struct message_def *def,
 	*array_push(entry.cpu.regs, entry.cpu.nr_regs) =
 		(struct pmudbg_reg){ got->value, msr, !got->has_value };
 	queue_add(&log->queue, &entry);
+	queue_release(&log->queue);
 }
 
 static void queue_no_pmu(struct log *log)
@@ -532,7 +532,7 @@ static bool complete_access(struct log *log, struct message *message)
 	return true;
 }
 
-/* perf stat's "1,234 cycles" and "1,234 cpu_core/cycles/", but not "0.5% of all branches". */
+/* "1,234 cycles", "1234,,cycles" and "1,234 cpu_core/cycles/", but not "0.5% of all branches". */
 static bool follows_count(const struct log *log)
 {
 	char before[48];
@@ -542,9 +542,21 @@ static bool follows_count(const struct log *log)
 	length = strlen(before);
 	while (length && (isalpha((u8)before[length - 1]) || strchr("_/-", before[length - 1])))
 		length--;
-	while (length && strchr(" \t\xc2\xa0", before[length - 1]))
+	while (length && strchr(" \t\xc2\xa0,;", before[length - 1]))
 		length--;
 	return length && isdigit((u8)before[length - 1]);
+}
+
+/* "The cycles:u event is not supported." */
+static bool take_event_before(const struct log *log, struct captures *got)
+{
+	char before[96];
+	const char *article = NULL;
+
+	phrase_before(log->scanner, before, sizeof(before));
+	for (const char *at = before; (at = strcasestr(at, "The ")); at++)
+		article = at;
+	return article && sscanf(article + strlen("The "), "%95s", got->text) == 1;
 }
 
 /* Takes what the reader itself needs from a message. Returns whether to pass it on. */
@@ -585,11 +597,10 @@ static bool take_message(struct log *log, struct message *message)
 	case MESSAGE_COUNTER_MASK:
 		on_capability(&log->boot, kind, &message->got);
 		return true;
-	case MESSAGE_PERF_STAT:
-		log->in_perf_stat = true;
-		return false;
+	case MESSAGE_PERF_UNSUPPORTED:
+		return *message->got.text || take_event_before(log, &message->got);
 	case MESSAGE_PERF_COUNTED:
-		return follows_count(log);
+		return !message->stamp.kernel && follows_count(log);
 	default:
 		return true;
 	}
@@ -602,7 +613,7 @@ static void on_message(void *data, const struct captures *got)
 	struct boot boot;
 	struct message message;
 
-	if (def->kind < MESSAGE_NO_PMU) {
+	if (message_is_register(def->kind)) {
 		queue_register(log, def, got);
 		return;
 	}
@@ -610,10 +621,6 @@ static void on_message(void *data, const struct captures *got)
 		queue_no_pmu(log);
 		return;
 	}
-	if (def->kind == MESSAGE_PERF_UNSUPPORTED)
-		log->in_perf_stat = true;
-	if (def->kind == MESSAGE_PERF_COUNTED && !log->in_perf_stat)
-		return;
 
 	message = (struct message){ .def = def, .got = *got };
 	phrase_stamp(log->scanner, &message.stamp);
@@ -631,7 +638,7 @@ static void add_phrases(struct phrase_scanner *scanner, phrase_found_t *found)
 		phrase_add(scanner, dump_lines[i].pattern, found ?: dump_lines[i].found,
 			   &dump_lines[i]);
 	for (const struct message_def *def = message_defs; def->kind; def++) {
-		if (found && def->kind >= MESSAGE_PERF_STAT)
+		if (found && message_is_from_perf(def->kind))
 			continue;
 		for (size_t i = 0; i < MAX_WORDINGS && def->wordings[i]; i++)
 			phrase_add(scanner, def->wordings[i], found ?: on_message, def);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the kernel, its tracers and perf print about the PMU. messages.c has the table. */
+/* What the kernel, its tracers and perf print about the PMU. message-table.c has the table. */
 #ifndef PMUDBG_INPUT_MESSAGE_H
 #define PMUDBG_INPUT_MESSAGE_H
 
@@ -30,6 +30,7 @@ enum message_kind {
 	MESSAGE_ACCESS,		/* somebody read or wrote a register */
 	MESSAGE_UNAVAILABLE,
 	MESSAGE_NO_WATCHDOG,
+	MESSAGE_WARN,		/* a WARN() in perf's code */
 	/* They tell what the dumps further down are from. */
 	MESSAGE_BOOT,
 	MESSAGE_GUEST,
@@ -47,6 +48,16 @@ enum message_kind {
 	MESSAGE_PERF_NO_PMU,
 	MESSAGE_PERF_ERROR,
 };
+
+static inline bool message_is_register(enum message_kind kind)
+{
+	return kind >= MESSAGE_READ_FAULT && kind <= MESSAGE_INACTIVE;
+}
+
+static inline bool message_is_from_perf(enum message_kind kind)
+{
+	return kind >= MESSAGE_PERF_STAT;
+}
 
 enum message_flags {
 	MESSAGE_SUSPECTED	= 1 << 0,

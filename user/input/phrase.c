@@ -23,6 +23,7 @@ struct line {
 	u32 start;		/* in the window */
 	u32 quoting, width;
 	bool gap;		/* an empty line stood before it */
+	bool equals;		/* it ended in '=', which was taken for mail's mark of a wrap */
 	unsigned long number;
 };
 
@@ -52,6 +53,7 @@ struct phrase_scanner {
 	const struct line *line;		/* that holds @scanned */
 	u32 widest;
 	bool gap;
+	bool unended;		/* the last line had no newline, so it may be any start of a line */
 };
 
 struct cursor {
@@ -61,6 +63,7 @@ struct cursor {
 	const char *pattern;		/* what is still to match */
 	const char *searched;		/* where %n or %s began */
 	bool open_ended, joined;
+	bool garbled;			/* a number ran into other text */
 };
 
 static size_t blank_length(const char *at, const char *end)
@@ -185,6 +188,7 @@ static const char *number_end(struct cursor *c, int (*is_digit)(int))
 	const struct phrase_scanner *scanner = c->scanner;
 	const char *line_end = find_line(c), *end = skip_class(c->at, line_end, is_digit);
 	const char *next_end, *more;
+	bool alone;
 
 	if (end < line_end)
 		return isalnum((u8)*end) || at_cut_mark(end, line_end) ? NULL : end;
@@ -195,11 +199,14 @@ static const char *number_end(struct cursor *c, int (*is_digit)(int))
 	more = skip_class(end, next_end, is_digit);
 	if (more < next_end && isalnum((u8)*more))
 		return end;
-	if (*c->pattern || skip_class(more, next_end, is_not_alnum) == next_end)
+	if (*c->pattern)
 		return more;
-	if (!is_full(scanner, c->line))
+
+	alone = skip_class(more, next_end, is_not_alnum) == next_end &&
+		!(scanner->unended && is_last(scanner, c->line + 1));
+	if (!alone && !is_full(scanner, c->line))
 		return end;
-	c->joined = true;
+	c->joined = !alone || !is_full(scanner, c->line);
 	return more;
 }
 
@@ -225,6 +232,7 @@ static bool take_number(struct cursor *c, unsigned int base, u64 *number)
 	}
 	end = number_end(c, base == 16 ? isxdigit : isdigit);
 	if (!end) {
+		c->garbled = isdigit((u8)*c->at);
 		c->at = skip_class(c->at, find_line(c), isxdigit);
 		return false;
 	}
@@ -311,7 +319,10 @@ static size_t copy_wrap(const struct cursor *c, char *text, size_t length)
 {
 	bool between_words = c->line[1].quoting > c->line->quoting || !is_full(c->scanner, c->line);
 
-	if (between_words && length && text[length - 1] != ' ')
+	/* Mail that marks its wraps so would have escaped the earlier ones. */
+	if (c->line->equals && memchr(text, '=', length))
+		text[length++] = '=';
+	else if (between_words && length && text[length - 1] != ' ')
 		text[length++] = ' ';
 	return length;
 }
@@ -455,7 +466,7 @@ static bool match(struct cursor *c, struct captures *got)
 	return false;
 }
 
-/* Where a line's end kept the phrase that failed at @c from matching, or NULL. */
+/* Where a line's end, or other text, broke into the phrase that failed at @c; or NULL. */
 static const char *find_cut(struct cursor *c, const char *start, const char *pattern)
 {
 	const struct phrase_scanner *scanner = c->scanner;
@@ -466,6 +477,8 @@ static const char *find_cut(struct cursor *c, const char *start, const char *pat
 	line_end = find_line(c);
 	if (c->at == line_end || at_cut_mark(c->at, line_end))
 		return line_end;
+	if (c->garbled)
+		return c->at;
 	/* The next line's first letters may have fitted by chance. */
 	joint = line_start(scanner, c->line);
 	if (joint - start >= MIN_CUT && (c->at == joint || (c->at - joint <= 2 &&
@@ -572,6 +585,7 @@ void phrase_flush(struct phrase_scanner *scanner, bool unended)
 {
 	const struct line *last = scanner->lines + max(scanner->nr_lines, (size_t)1) - 1;
 
+	scanner->unended = unended;
 	scan(scanner, scanner->length);
 	if (unended && scanner->nr_lines && scanner->confirmed <= last->start)
 		scanner->doubt(scanner->data, PHRASE_UNENDED, last->number);
@@ -621,8 +635,14 @@ void phrase_add_line(struct phrase_scanner *scanner, const char *line, size_t le
 
 	if (scanner->nr_lines == WINDOW_LINES || scanner->length == WINDOW_SIZE)
 		slide(scanner);
-	scanner->lines[scanner->nr_lines++] =
-		(struct line){ scanner->length, quoting, length, scanner->gap, number };
+	scanner->lines[scanner->nr_lines++] = (struct line){
+		.start = scanner->length,
+		.quoting = quoting,
+		.width = length,
+		.gap = scanner->gap,
+		.equals = line[length - 1] == '=',
+		.number = number,
+	};
 	scanner->widest = max(scanner->widest, (u32)length);
 	scanner->gap = false;
 

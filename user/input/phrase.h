@@ -42,7 +42,7 @@ struct captures {
 };
 
 enum phrase_doubt {
-	PHRASE_CUT,		/* a line ends in the middle of a phrase */
+	PHRASE_CUT,		/* a line ends in the middle of a phrase, or garbles it */
 	PHRASE_UNENDED,		/* the last line has no newline, and no phrase that is surely whole */
 	PHRASE_JOINED,		/* the next line was taken for the rest, with nothing to confirm it */
 };

@@ -33,7 +33,12 @@ static bool may_be_cut(const struct comparison *cmp, int side)
 
 	if (!cmp->from_log[side])
 		return false;
-	return cpu->incomplete || (lacking && !(own & ~other) && (lacking & -lacking) > own);
+	if (cpu->incomplete)
+		return true;
+	/* Intel's global control would have been its first. */
+	if (cpu_reg(cmp->cpu[!side], REG_GLOBAL_CTRL) && !cpu_reg(cpu, REG_GLOBAL_CTRL))
+		return false;
+	return lacking && !(own & ~other) && (lacking & -lacking) > own;
 }
 
 static void compare_pmus(const struct comparison *cmp)

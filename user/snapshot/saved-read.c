@@ -177,8 +177,9 @@ static struct asked get_asked(struct saved_reader *r, struct json_object *object
 	};
 }
 
-static void read_owner(struct saved_reader *r, struct json_object *holder, unsigned int slot,
-		       struct cpu_snapshot *cpu)
+/* Returns the slot's bit if its owner is known. */
+static u64 read_owner(struct saved_reader *r, struct json_object *holder, unsigned int slot,
+		      struct cpu_snapshot *cpu)
 {
 	struct json_object *object = get(r, holder, "owner", json_type_object, OPTIONAL);
 	struct json_object *name = get(r, object, "kind", json_type_string, OPTIONAL);
@@ -187,10 +188,10 @@ static void read_owner(struct saved_reader *r, struct json_object *holder, unsig
 
 	while (kind && !(name && !strcasecmp(json_object_get_string(name), owner_kind_name(kind))))
 		kind--;
-	cpu->owners_known |= kind != PMUDBG_OWNER_UNKNOWN;
-	/* Beside owners that are known, one that is not must not pass for none. */
-	if (kind == PMUDBG_OWNER_NONE || (kind == PMUDBG_OWNER_UNKNOWN && !cpu->incomplete))
-		return;
+	if (kind == PMUDBG_OWNER_UNKNOWN)
+		return 0;
+	if (kind == PMUDBG_OWNER_NONE)
+		return BIT_ULL(slot);
 
 	*array_push(cpu->owners, cpu->nr_owners) = (struct owner){
 		.slot = slot,
@@ -204,10 +205,27 @@ static void read_owner(struct saved_reader *r, struct json_object *holder, unsig
 		.guest = get_guest(r, object, slot),
 		.asked = get_asked(r, asked),
 	};
+	return BIT_ULL(slot);
 }
 
-static void read_cause(struct saved_reader *r, struct json_object *object,
-			  struct cpu_snapshot *cpu)
+static void read_owners(struct saved_reader *r, struct json_object *object, struct cpu_snapshot *cpu)
+{
+	struct json_object *counters = get(r, object, "counters", json_type_array, OPTIONAL);
+	u64 known = 0;
+
+	if (length_of(counters) > MAX_COUNTERS)
+		reject(r, "counters", "has more than 48 entries");
+	for (size_t i = 0; i < length_of(counters) && !r->problem; i++) {
+		struct json_object *counter = json_object_array_get_idx(counters, i);
+
+		known |= read_owner(r, counter, get_slot(r, counter, "name"), cpu);
+	}
+	known |= read_owner(r, get(r, object, "lbr", json_type_object, OPTIONAL), PMUDBG_SLOT_LBR, cpu);
+	cpu->owners_known = known;
+	cpu_add_unknown_owners(cpu, known);
+}
+
+static void read_cause(struct saved_reader *r, struct json_object *object, struct cpu_snapshot *cpu)
 {
 	struct json_object *stamp = get(r, object, "stamp", json_type_string, OPTIONAL);
 	int cause = find_name(dump_cause_names, json_object_object_get(object, "cause"));
@@ -313,21 +331,11 @@ static void read_incident(struct saved_reader *r, struct json_object *holder,
 
 static void read_cpu(struct saved_reader *r, struct json_object *object, struct cpu_snapshot *cpu)
 {
-	struct json_object *counters = get(r, object, "counters", json_type_array, OPTIONAL);
-
 	cpu->cpu = get_number(r, object, "cpu", PMUDBG_MAX_CPUS - 1, REQUIRED);
 	read_pmu(r, get(r, object, "pmu", json_type_object, REQUIRED), &cpu->pmu);
 	read_cause(r, object, cpu);
 	read_registers(r, get(r, object, "registers", json_type_array, REQUIRED), cpu);
-
-	if (length_of(counters) > MAX_COUNTERS)
-		reject(r, "counters", "has more than 48 entries");
-	for (size_t i = 0; i < length_of(counters) && !r->problem; i++) {
-		struct json_object *counter = json_object_array_get_idx(counters, i);
-
-		read_owner(r, counter, get_slot(r, counter, "name"), cpu);
-	}
-	read_owner(r, get(r, object, "lbr", json_type_object, OPTIONAL), PMUDBG_SLOT_LBR, cpu);
+	read_owners(r, object, cpu);
 
 	cpu->rotating = get_bool(r, object, "rotating");
 	cpu->has_active = json_object_object_get(object, "active");

@@ -28,6 +28,20 @@ const struct owner *cpu_owner(const struct cpu_snapshot *cpu, unsigned int slot)
 	return cpu->owners_known ? &nobody : &unknown;
 }
 
+void cpu_add_unknown_owners(struct cpu_snapshot *cpu, u64 stated)
+{
+	u64 slots = pmudbg_counter_slots(&cpu->pmu);
+
+	if (!cpu->owners_known)
+		return;
+	if (cpu->pmu.lbr_kind != PMUDBG_LBR_NONE)
+		slots |= BIT_ULL(PMUDBG_SLOT_LBR);
+	for (unsigned int slot = 0; slot < PMUDBG_SLOTS; slot++)
+		if (slots & ~stated & BIT_ULL(slot))
+			*array_push(cpu->owners, cpu->nr_owners) =
+				(struct owner){ .slot = slot, .kind = PMUDBG_OWNER_UNKNOWN };
+}
+
 void cpu_add_incident(struct cpu_snapshot *cpu, u32 trigger, u64 time)
 {
 	incident_free(cpu->incident);

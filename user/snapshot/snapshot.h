@@ -119,6 +119,8 @@ const struct pmudbg_reg *cpu_reg(const struct cpu_snapshot *cpu, u32 msr);
 const u64 *cpu_value(const struct cpu_snapshot *cpu, u32 msr);
 /* Never NULL: a slot without an event gives an owner of kind none or unknown. */
 const struct owner *cpu_owner(const struct cpu_snapshot *cpu, unsigned int slot);
+/* Beside owners that are known, a slot outside the mask @stated must not pass for a free one. */
+void cpu_add_unknown_owners(struct cpu_snapshot *cpu, u64 stated);
 
 /* Gives @cpu an incident with no writes yet. @trigger: enum pmudbg_trigger. */
 void cpu_add_incident(struct cpu_snapshot *cpu, u32 trigger, u64 time);
