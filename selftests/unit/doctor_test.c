@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/lines.h"
-#include "doctor/ids.h"
 #include "doctor/rules.h"
 #include "testlib.h"
 
 static bool has_rule(const char *id)
 {
+	/* These two are about no single CPU, and have functions of their own. */
+	if (!strcmp(id, "event-starved") || !strcmp(id, "incidents-waiting"))
+		return true;
 	for (const struct rule *rule = rules; rule->id; rule++)
 		if (!strcmp(rule->id, id))
 			return true;
@@ -25,15 +27,15 @@ TEST(the_manual_and_the_table_have_the_same_ids)
 	while ((line = lines_next(&in))) {
 		if (sscanf(line, "### `%60[a-z-]`", id) != 1)
 			continue;
-		EXPECT_NE(NULL, finding_id_find(id)) TH_LOG("ids.c lacks %s", id);
+		EXPECT_NE(NULL, finding_id_find(id)) TH_LOG("finding_ids[] lacks %s", id);
 		snprintf(strchr(documented, '\0'), sizeof(documented) - strlen(documented), "%s ",
 			 id);
 	}
 	for (const struct rule *rule = rules; rule->id; rule++) {
-		EXPECT_NE(NULL, finding_id_find(rule->id)) TH_LOG("ids.c lacks %s", rule->id);
+		EXPECT_NE(NULL, finding_id_find(rule->id)) TH_LOG("finding_ids[] lacks %s", rule->id);
 	}
 	for (const struct message_def *def = message_defs; def->kind; def++) {
-		EXPECT_TRUE(!def->id || finding_id_find(def->id)) TH_LOG("ids.c lacks %s", def->id);
+		EXPECT_TRUE(!def->id || finding_id_find(def->id)) TH_LOG("finding_ids[] lacks %s", def->id);
 	}
 	for (const struct finding_id *known = finding_ids; known->id; known++) {
 		EXPECT_TRUE(has_rule(known->id)) TH_LOG("no rule gives %s", known->id);

@@ -109,7 +109,7 @@ static struct result read_text(const char *text, size_t length)
 		&result, open_memstream(&result.facts, &sizes[0]),
 		open_memstream(&result.details, &sizes[1]),
 	};
-	struct input input = { .found = on_snapshot, .heard = on_message, .data = &c };
+	struct input input = { .on_snapshot = on_snapshot, .on_message = on_message, .data = &c };
 
 	if (write(file, text, length) != (ssize_t)length)
 		abort();

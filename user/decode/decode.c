@@ -1,18 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "commands.h"
 #include "core/prose.h"
 #include "core/term.h"
-#include "decode/single.h"
 #include "input/infer.h"
-#include "input/input.h"
 #include "snapshot/events.h"
 #include "snapshot/saved.h"
 #include "view/view.h"
 #include "view/writes.h"
 
-#define MAX_MESSAGES	1000
+#define MAX_MESSAGES		1000
+/* user, kernel, interrupt and enable */
+#define SELECTOR_CONTROLS	0x530000
 
 enum { OPT_ALL = CLI_LONG };
 
@@ -200,6 +202,58 @@ static void end_json(struct decoder *decoder, const struct snapshot *about)
 	free(decoder->accesses);
 }
 
+/* A name or an address. Reports its own failure. */
+static int parse_register(const char *word, u32 *msr)
+{
+	struct nearest nearest = { .typed = word };
+	char name[NAME_SIZE];
+	u64 address;
+
+	if (register_by_name(word, msr))
+		return 0;
+	if (!strncasecmp(word, "MSR_P4_", strlen("MSR_P4_")) ||
+	    !strncasecmp(word, "MSR_KNC_", strlen("MSR_KNC_")))
+		return fail("%s is of a PMU that is not architectural, which pmudbg does not decode; see Intel's manual",
+			    word);
+	if (!parse_hex(word, &address) || address != (u32)address) {
+		register_offer_names(&nearest);
+		return fail("'%s' is no file, and no name or address of a core PMU's register; write one as 0x38f or PERF_GLOBAL_CTRL%s",
+			    word, nearest.hint);
+	}
+	if (!register_name(address, name))
+		return fail("MSR %s is no register of a core PMU; addresses are read as hexadecimal",
+			    name);
+	*msr = address;
+	return 0;
+}
+
+/* perf's rNNN. Its modifiers do not change the event. */
+static bool parse_raw_event(const char *word, u64 *config)
+{
+	char *digits = must(strndup(word, strcspn(word, ":")));
+	bool valid = tolower((u8)*digits) == 'r' && parse_hex(digits + 1, config);
+
+	free(digits);
+	return valid;
+}
+
+/* Whether @word, which names no file, looks like a register or a raw event. */
+static bool is_register_or_event(const char *word)
+{
+	struct nearest nearest = { .typed = word };
+	u64 number;
+	u32 msr;
+
+	if (strpbrk(word, "./"))
+		return false;
+	if (parse_raw_event(word, &number) || register_by_name(word, &msr))
+		return true;
+	if (!strncasecmp(word, "MSR_", strlen("MSR_")) || parse_hex(word, &number))
+		return true;
+	register_offer_names(&nearest);
+	return strchr(word, '_') && *nearest.hint;
+}
+
 static int decode_register(struct decoder *decoder, struct input *input, char **words)
 {
 	struct pmudbg_reg reg = {};
@@ -222,14 +276,112 @@ static int decode_register(struct decoder *decoder, struct input *input, char **
 	return 0;
 }
 
+static void print_field(struct printer *out, const struct field *first, const struct field *last)
+{
+	unsigned int low = __builtin_ctzll(first->mask), high = 63 - __builtin_clzll(last->mask);
+	char bits[16];
+
+	snprintf(bits, sizeof(bits), low == high ? "%u" : "%u-%u", low, high);
+	print_open_row(out, NULL);
+	print_text(out, "name", first->name, "  %-6s %s", bits, first->name);
+	print_hex(out, "mask", first->mask, last != first ? " to %s, a bit each" : NULL, last->name);
+	if (first->absent)
+		print_flag(out, "absent", true, " (absent)");
+	print_words(out, "\n");
+	print_close(out);
+}
+
+/* The text gives a run of counters' bits one line. */
+static const struct field *end_of_run(const struct field *first)
+{
+	const struct field *last = first;
+
+	while (first->kind == FIELD_SLOT && last[1].kind == FIELD_SLOT &&
+	       last[1].slot != PMUDBG_SLOT_FIXED && last[1].absent == first->absent)
+		last++;
+	return last;
+}
+
+static void print_layout(struct printer *out, u32 msr, const struct cpu_model *model)
+{
+	struct field fields[MAX_FIELDS];
+	size_t count = register_fields(model->name ? &model->pmu : NULL, msr, 0, fields);
+	const struct field *first, *last;
+	char name[NAME_SIZE];
+
+	register_name(msr, name);
+	print_open_object(out, "register");
+	print_text(out, "name", name, "%s", name);
+	print_hex(out, "msr", msr, " (0x%x)\n", msr);
+	if (!count)
+		print_words(out, "  It holds one number, and has no fields.\n");
+
+	print_open_array(out, "fields");
+	for (first = fields; count && first->kind != FIELD_RESERVED; first = last + 1) {
+		last = out->as_json ? first : end_of_run(first);
+		print_field(out, first, last);
+	}
+	print_close(out);
+	print_close(out);
+}
+
+static void print_raw_event(struct printer *out, u64 config, const struct cpu_model *model)
+{
+	struct pmudbg_reg selector = {
+		.msr = pmudbg_is_amd(&model->pmu) ? REG_AMD_EVTSEL : REG_EVTSEL,
+		.value = config,
+	};
+	struct log_entry entry = { .cpu = { .regs = &selector, .nr_regs = 1 }, .boot.model = *model };
+	struct snapshot about = {};
+	const char *name;
+	char *terms;
+
+	infer_register(&entry, &about);
+	if (!model->name)
+		assume(&about, "The event is taken to be Intel's. The same number is another event on AMD.");
+	if (config & SELECTOR_CONTROLS)
+		assume(&about, "The bits 0x%llx are those of the modes, the interrupt and the enable, which perf sets by itself.",
+		       config & SELECTOR_CONTROLS);
+	name = event_name(&entry.cpu.pmu, config);
+	terms = event_terms(&entry.cpu.pmu, config);
+
+	print_open_object(out, "event");
+	print_hex(out, "config", config, "r%04llx", config);
+	print_text(out, "name", name, "  %s\n", name ?: "(no table names this event)");
+	print_text(out, "terms", terms, "  cpu/%s/\n", terms);
+	print_close(out);
+	print_assumptions(out, &about);
+	free(terms);
+	snapshot_free(&about);
+}
+
+static int decode_word(const char *word, const struct cpu_model *model, bool as_json)
+{
+	struct printer out;
+	u64 config = 0;
+	bool is_event = parse_raw_event(word, &config);
+	u32 msr = 0;
+
+	if (!is_event && parse_register(word, &msr))
+		return -1;
+
+	print_begin(&out, as_json);
+	if (is_event)
+		print_raw_event(&out, config, model);
+	else
+		print_layout(&out, msr, model);
+	print_end(&out);
+	return 0;
+}
+
 static int run_decode(struct cli *cli)
 {
 	struct decoder decoder = {};
 	struct input input = {
 		.registers_only = true,
-		.prompt = true,
-		.found = on_snapshot,
-		.heard = on_access,
+		.streaming = true,
+		.on_snapshot = on_snapshot,
+		.on_message = on_access,
 		.data = &decoder,
 	};
 	int key, err;
@@ -244,14 +396,14 @@ static int run_decode(struct cli *cli)
 
 	if (cli->argc == 2)
 		err = decode_register(&decoder, &input, cli->argv);
-	else if (cli->argc && access(cli->argv[0], F_OK) && is_single(cli->argv[0]))
-		err = decode_single(cli->argv[0], &input.model, cli->json);
+	else if (cli->argc && access(cli->argv[0], F_OK) && is_register_or_event(cli->argv[0]))
+		err = decode_word(cli->argv[0], &input.model, cli->json);
 	else
 		err = input_read(&input, cli->argv[0]);
 	if (decoder.started && decoder.json)
 		end_json(&decoder, &input.about);
 	else if (decoder.started)
-		print_assumptions(&input.about);
+		print_assumptions(&(struct printer){}, &input.about);
 	snapshot_free(&input.about);
 	return err ? STATUS_FAILED : STATUS_OK;
 }

@@ -51,7 +51,7 @@ static int read_file(const char *path, const struct request *request, struct sna
 	struct input input = {
 		.model = request->model,
 		.registers_only = true,
-		.found = keep_latest,
+		.on_snapshot = keep_latest,
 		.data = latest,
 	};
 	int err = input_read(&input, path);

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <strings.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "commands.h"
-#include "core/json.h"
 #include "core/nearest.h"
-#include "doctor/ids.h"
 #include "doctor/live.h"
 #include "doctor/rules-log.h"
 #include "doctor/verdict.h"
@@ -110,26 +109,18 @@ static int parse_options(struct cli *cli, struct request *request)
 
 static int list_ids(bool as_json)
 {
-	const struct finding_id *known;
-	struct json json;
+	struct printer out;
 
-	if (!as_json) {
-		for (known = finding_ids; known->id; known++)
-			printf("%-21s %s\n", known->id, known->summary);
-		return STATUS_OK;
+	print_begin(&out, as_json);
+	print_open_array(&out, "ids");
+	for (const struct finding_id *known = finding_ids; known->id; known++) {
+		print_open_row(&out, NULL);
+		print_text(&out, "id", known->id, "%-21s ", known->id);
+		print_text(&out, "summary", known->summary, "%s\n", known->summary);
+		print_close(&out);
 	}
-
-	json_begin(&json, stdout, JSON_PRETTY);
-	json_open_array(&json, "ids");
-	for (known = finding_ids; known->id; known++) {
-		json_open_object(&json, NULL);
-		json_one_line(&json);
-		json_add_text(&json, "id", known->id);
-		json_add_text(&json, "summary", known->summary);
-		json_close(&json);
-	}
-	json_close(&json);
-	json_end(&json);
+	print_close(&out);
+	print_end(&out);
 	return STATUS_OK;
 }
 

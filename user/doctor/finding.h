@@ -5,6 +5,18 @@
 
 #include "input/message.h"
 
+/* Documentation/commands/doctor.md has an entry for each. */
+struct finding_id {
+	const char *id;
+	const char *summary;
+};
+
+/* Every id that a finding may have. Ends with an empty entry. */
+extern const struct finding_id finding_ids[];
+
+/* NULL if no finding has this id. */
+const struct finding_id *finding_id_find(const char *id);
+
 /* How often a log says a thing, and when. The stamps may be empty. */
 struct repeats {
 	unsigned long count;	/* 0 for a state, which is no event in a log */

@@ -8,7 +8,6 @@
 #include "doctor/rules-incident.h"
 #include "doctor/rules-log.h"
 #include "doctor/rules.h"
-#include "doctor/verdict.h"
 #include "input/machine.h"
 #include "input/models.h"
 #include "lib/branch-filter.h"

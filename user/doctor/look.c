@@ -98,3 +98,12 @@ void cite_holders(struct finding *finding, const struct look *look)
 		free(owner);
 	}
 }
+
+void system_from_settings(struct system *system, const struct settings *settings)
+{
+	system->settings = settings;
+	system->sysfs_known = settings->values[SETTING_CORE_PMUS];
+	system->perf_has_pmu = setting_number(settings, SETTING_CORE_PMUS, 0) > 0;
+	system->perf_has_branches = setting_number(settings, SETTING_BRANCHES, 0) > 0;
+	system->watchdog_on = setting_number(settings, SETTING_NMI_WATCHDOG, 0) > 0;
+}

@@ -18,6 +18,9 @@ struct system {
 	struct access access;		/* its attempts are unknown if none was made */
 };
 
+/* Fills in the members that follow from @settings, which must outlive @system. */
+void system_from_settings(struct system *system, const struct settings *settings);
+
 struct look {
 	const struct cpu_snapshot *cpu;
 	struct counter counters[MAX_COUNTERS];

@@ -3,7 +3,7 @@
 
 #include "doctor/msr-causes.h"
 #include "doctor/rules-log.h"
-#include "doctor/verdict.h"
+#include "doctor/rules.h"
 #include "snapshot/registers.h"
 
 /* Of the different names, and of the lines of evidence, in one finding. */
@@ -439,8 +439,8 @@ int examine_file(struct findings *findings, struct input *input, const char *pat
 	struct examination exam = { .findings = findings };
 	int err;
 
-	input->found = on_snapshot;
-	input->heard = on_message;
+	input->on_snapshot = on_snapshot;
+	input->on_message = on_message;
 	input->data = &exam;
 	err = input_read(input, path);
 	if (!err) {
@@ -480,7 +480,7 @@ void examine_own_log(struct findings *findings, const struct settings *settings)
 {
 	struct findings past = {};
 	struct examination exam = { .findings = &past, .own_log = true };
-	struct input input = { .found = on_snapshot, .heard = on_message, .data = &exam };
+	struct input input = { .on_snapshot = on_snapshot, .on_message = on_message, .data = &exam };
 	size_t nr_present = findings->count;
 
 	if (!settings->log_known) {

@@ -131,3 +131,25 @@ void rules_apply_cpu(struct findings *findings, const struct look *look, const s
 	if (look->message != MESSAGE_WRITE_FAULT)
 		rules_apply(findings, SCOPE_STATE, look, again, &cpus);
 }
+
+void examine_snapshot(struct findings *findings, const struct snapshot *snap,
+		      enum message_kind message)
+{
+	struct look look = { .from_log = snap->source == SOURCE_LOG, .message = message };
+	struct system system = {};
+	struct cpulist cpus = {};
+
+	if (snap->settings) {
+		system_from_settings(&system, snap->settings);
+		look.system = &system;
+	}
+	array_for_each(cpu, snap->cpus, snap->nr_cpus) {
+		look_at(&look, cpu);
+		rules_apply_cpu(findings, &look, NULL);
+		cpulist_add(&cpus, cpu->cpu);
+	}
+	if (!look.from_log && look.cpu)
+		examine_events(findings, snap);
+	if (look.system && look.cpu)
+		rules_apply(findings, SCOPE_SYSTEM, &look, NULL, &cpus);
+}

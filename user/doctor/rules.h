@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Rules are pure functions of a look. Each id has a row in ids.c. */
+/* Rules are pure functions of a look. Each id has a row in finding.c. */
 #ifndef PMUDBG_DOCTOR_RULES_H
 #define PMUDBG_DOCTOR_RULES_H
 
@@ -38,6 +38,9 @@ void rules_apply(struct findings *findings, enum scope scope, const struct look 
 		 const struct look *again, const struct cpulist *cpus);
 /* Both scopes of one CPU. */
 void rules_apply_cpu(struct findings *findings, const struct look *look, const struct look *again);
+/* Every scope that suits a snapshot which allows no second look. */
+void examine_snapshot(struct findings *findings, const struct snapshot *snap,
+		      enum message_kind message);
 
 #define WATCHDOG_ADVICE	"To free the counter while you measure, run: sysctl kernel.nmi_watchdog=0"
 
@@ -50,14 +53,14 @@ extern const struct check overwritten, watchdog_dead, events_unavailable, mediat
 void examine_events(struct findings *findings, const struct snapshot *snap);
 /* rules-overflow.c */
 extern const struct check overflow_inactive, overflow_unhandled, period_too_small, irq_loop_stuck,
-	throttled;
-/* rules-sampling.c */
-extern const struct check pebs_buffer_full, ibs_sampling;
+	throttled, pebs_buffer_full, ibs_sampling;
 /* rules-hardware.c */
 extern const struct check no_pmu, unsupported_pmu, msr_fault, reserved_bits, no_lbr, lbr_frozen,
 	foreign_lbr;
 /* rules-system.c */
 extern const struct check no_driver, perf_denied, no_module, no_owners, incomplete_dump,
-	watchdog_on, not_counting, no_interrupt, lbr_empty, active_passed, active_skipped;
+	watchdog_on;
+/* rules-active.c */
+extern const struct check not_counting, no_interrupt, lbr_empty, active_passed, active_skipped;
 
 #endif /* PMUDBG_DOCTOR_RULES_H */

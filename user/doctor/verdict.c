@@ -1,78 +1,80 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "core/json.h"
 #include "core/prose.h"
 #include "core/term.h"
 #include "doctor/rules.h"
 #include "doctor/verdict.h"
-#include "input/assume.h"
+#include "input/input.h"
 
 #define TEXT_COLUMN	12
 
-void system_from_settings(struct system *system, const struct settings *settings)
+/* JSON has it as one string, and the text has a paragraph for each piece. */
+static void print_evidence(struct printer *out, const struct finding *finding)
 {
-	system->settings = settings;
-	system->sysfs_known = settings->values[SETTING_CORE_PMUS];
-	system->perf_has_pmu = setting_number(settings, SETTING_CORE_PMUS, 0) > 0;
-	system->perf_has_branches = setting_number(settings, SETTING_BRANCHES, 0) > 0;
-	system->watchdog_on = setting_number(settings, SETTING_NMI_WATCHDOG, 0) > 0;
+	char *all = NULL;
+
+	for (size_t i = 0; i < finding->nr_evidence; i++) {
+		list_append(&all, "; ", finding->evidence[i]);
+		if (!out->as_json)
+			print_folded(TEXT_COLUMN, i ? "" : "  Evidence:", finding->evidence[i]);
+	}
+	print_text(out, "evidence", all, NULL);
+	free(all);
 }
 
-void examine_snapshot(struct findings *findings, const struct snapshot *snap,
-		      enum message_kind message)
+static void print_stamp(struct printer *out, const char *key, const char *stamp, const char *words)
 {
-	struct look look = { .from_log = snap->source == SOURCE_LOG, .message = message };
-	struct system system = {};
-	struct cpulist cpus = {};
+	char *safe = printable(stamp);
 
-	if (snap->settings) {
-		system_from_settings(&system, snap->settings);
-		look.system = &system;
-	}
-	array_for_each(cpu, snap->cpus, snap->nr_cpus) {
-		look_at(&look, cpu);
-		rules_apply_cpu(findings, &look, NULL);
-		cpulist_add(&cpus, cpu->cpu);
-	}
-	if (!look.from_log && look.cpu)
-		examine_events(findings, snap);
-	if (look.system && look.cpu)
-		rules_apply(findings, SCOPE_SYSTEM, &look, NULL, &cpus);
+	if (*stamp && words)
+		print_words(out, ", %s %s", words, safe);
+	print_text(out, key, *stamp ? stamp : NULL, NULL);
+	free(safe);
 }
 
-static void print_repeats(const struct repeats *repeats)
+static void print_repeats(struct printer *out, const struct repeats *repeats)
 {
-	char *text;
+	bool once = repeats->count == 1;
 
-	if (repeats->count > 1 && *repeats->first)
-		text = xasprintf("%lu times, first at %s, last at %s", repeats->count,
-				 repeats->first, repeats->last);
-	else if (repeats->count > 1)
-		text = xasprintf("%lu times", repeats->count);
-	else if (*repeats->first)
-		text = xasprintf("once, at %s", repeats->first);
-	else
+	if (!repeats->count)
 		return;
-	print_folded(TEXT_COLUMN, "  Logged:", text);
-	free(text);
+	print_words(out, "%-*s", TEXT_COLUMN, "  Logged:");
+	print_int(out, "count", (s64)repeats->count, once ? "once" : "%lu times", repeats->count);
+	print_stamp(out, "first", repeats->first, once ? "at" : "first at");
+	print_stamp(out, "last", repeats->last, once ? NULL : "last at");
+	print_words(out, "\n");
 }
 
-static void print_finding(const struct finding *finding)
+static void print_cpus(struct printer *out, const struct finding *finding)
+{
+	char *name = cpulist_name(&finding->cpus);
+
+	if (out->as_json)
+		json_add_cpus(&out->json, "cpus", &finding->cpus);
+	if (finding->cpus_unknown)
+		print_flag(out, "cpus_unknown", true, NULL);
+	else
+		print_words(out, ", %s", name);
+	free(name);
+}
+
+static void print_finding(struct printer *out, const struct finding *finding)
 {
 	static const enum style styles[] = { STYLE_BOLD, STYLE_WARN, STYLE_BAD };
-	char *cpus = cpulist_name(&finding->cpus);
+	const char *severity = severity_name(finding->severity);
 
-	printf("%s%s: %s%s%s", style(styles[finding->severity]), severity_name(finding->severity),
-	       finding->id, style(STYLE_RESET), finding->suspected ? " (suspected)" : "");
-	if (!finding->cpus_unknown)
-		printf(", %s", cpus);
-	putchar('\n');
-	print_folded(2, "", finding->message);
-	for (size_t i = 0; i < finding->nr_evidence; i++)
-		print_folded(TEXT_COLUMN, i ? "" : "  Evidence:", finding->evidence[i]);
-	print_repeats(&finding->repeats);
-	print_folded(TEXT_COLUMN, "  Fix:", finding->fix);
-	putchar('\n');
-	free(cpus);
+	print_open_object(out, NULL);
+	print_text(out, "id", finding->id, NULL);
+	print_text(out, "severity", severity, "%s%s: %s%s", style(styles[finding->severity]),
+		   severity, finding->id, style(STYLE_RESET));
+	print_flag(out, "suspected", finding->suspected, " (suspected)");
+	print_cpus(out, finding);
+	print_words(out, "\n");
+	print_paragraph(out, "message", finding->message, 2, "");
+	print_evidence(out, finding);
+	print_repeats(out, &finding->repeats);
+	print_paragraph(out, "fix", finding->fix, TEXT_COLUMN, "  Fix:");
+	print_words(out, "\n");
+	print_close(out);
 }
 
 static bool is_partial(const struct findings *findings)
@@ -80,77 +82,38 @@ static bool is_partial(const struct findings *findings)
 	return findings_find(findings, "no-module") || findings_find(findings, "not-checked");
 }
 
-static void print_text(const struct findings *findings, const struct findings *ignored)
+static void print_total(struct printer *out, const struct findings *findings,
+			const struct findings *ignored)
 {
 	size_t errors = findings_count(findings, SEVERITY_ERROR);
 	size_t warnings = findings_count(findings, SEVERITY_WARNING);
-
-	array_for_each(finding, findings->list, findings->count)
-		print_finding(finding);
-	for (size_t i = 0; i < findings->nr_summary; i++)
-		print_folded(TEXT_COLUMN, i ? "" : "Summary:", findings->summary[i]);
-	if (findings->nr_summary)
-		putchar('\n');
+	bool partial = is_partial(findings) || is_partial(ignored);
 
 	if (errors + warnings)
-		printf("Found %zu error%s and %zu warning%s.", errors, errors == 1 ? "" : "s",
-		       warnings, warnings == 1 ? "" : "s");
+		print_words(out, "Found %zu error%s and %zu warning%s.", errors,
+			    errors == 1 ? "" : "s", warnings, warnings == 1 ? "" : "s");
 	else
-		printf("%sNo problem found%s.%s", style(STYLE_GOOD),
-		       is_partial(findings) || is_partial(ignored) ? " in what could be checked" : "",
-		       style(STYLE_RESET));
-	if (ignored->count)
-		printf(" Ignored %zu finding%s.", ignored->count, ignored->count == 1 ? "" : "s");
-	putchar('\n');
+		print_words(out, "%sNo problem found%s.%s", style(STYLE_GOOD),
+			    partial ? " in what could be checked" : "", style(STYLE_RESET));
+	print_int(out, "ignored", (s64)ignored->count,
+		  ignored->count ? " Ignored %zu finding%s." : NULL, ignored->count,
+		  ignored->count == 1 ? "" : "s");
+	print_words(out, "\n");
 }
 
-static void add_finding(struct json *json, const struct finding *finding)
+static void print_findings(struct printer *out, const struct findings *findings)
 {
-	const struct repeats *repeats = &finding->repeats;
-	char *evidence = NULL;
-
-	json_open_object(json, NULL);
-	json_add_text(json, "id", finding->id);
-	json_add_text(json, "severity", severity_name(finding->severity));
-	json_add_bool(json, "suspected", finding->suspected);
-	json_add_cpus(json, "cpus", &finding->cpus);
-	if (finding->cpus_unknown)
-		json_add_bool(json, "cpus_unknown", true);
-	json_add_text(json, "message", finding->message);
-	for (size_t i = 0; i < finding->nr_evidence; i++)
-		list_append(&evidence, "; ", finding->evidence[i]);
-	json_take_text(json, "evidence", evidence);
-	if (repeats->count) {
-		json_add_int(json, "count", (s64)repeats->count);
-		json_add_text(json, "first", *repeats->first ? repeats->first : NULL);
-		json_add_text(json, "last", *repeats->last ? repeats->last : NULL);
-	}
-	json_add_text(json, "fix", finding->fix);
-	json_close(json);
-}
-
-static void add_texts(struct json *json, const char *key, char *const *texts, size_t count)
-{
-	json_open_array(json, key);
-	for (size_t i = 0; i < count; i++)
-		json_add_text(json, NULL, texts[i]);
-	json_close(json);
-}
-
-static void print_json(const struct findings *findings, const struct findings *ignored,
-		       const struct snapshot *about)
-{
-	struct json json;
-
-	json_begin(&json, stdout, JSON_PRETTY);
-	json_open_array(&json, "findings");
+	print_open_array(out, "findings");
 	array_for_each(finding, findings->list, findings->count)
-		add_finding(&json, finding);
-	json_close(&json);
-	json_add_int(&json, "ignored", (s64)ignored->count);
-	add_texts(&json, "summary", findings->summary, findings->nr_summary);
-	add_texts(&json, "assumptions", about->assumptions, about->nr_assumptions);
-	json_end(&json);
+		print_finding(out, finding);
+	print_close(out);
+
+	print_open_array(out, "summary");
+	for (size_t i = 0; i < findings->nr_summary; i++)
+		print_paragraph(out, NULL, findings->summary[i], TEXT_COLUMN, i ? "" : "Summary:");
+	print_close(out);
+	if (findings->nr_summary)
+		print_words(out, "\n");
 }
 
 static bool is_ignored(const struct verdict_options *options, const struct finding *finding)
@@ -166,6 +129,7 @@ int verdict_print(struct findings *findings, const struct snapshot *about,
 {
 	struct findings ignored = {};
 	int status = STATUS_OK;
+	struct printer out;
 	size_t kept = 0;
 
 	findings_advise_trace(findings);
@@ -181,12 +145,11 @@ int verdict_print(struct findings *findings, const struct snapshot *about,
 	}
 	findings->count = kept;
 
-	if (options->json) {
-		print_json(findings, &ignored, about);
-	} else {
-		print_text(findings, &ignored);
-		print_assumptions(about);
-	}
+	print_begin(&out, options->json);
+	print_findings(&out, findings);
+	print_total(&out, findings, &ignored);
+	print_assumptions(&out, about);
+	print_end(&out);
 	findings_free(&ignored);
 	return status;
 }

@@ -3,8 +3,7 @@
 #ifndef PMUDBG_INPUT_INFER_H
 #define PMUDBG_INPUT_INFER_H
 
-#include "input/assume.h"
-#include "input/message.h"
+#include "input/input.h"
 
 /* One CPU's dump, or one message, as it was read. */
 struct log_entry {
@@ -20,6 +19,9 @@ struct log_entry {
 	bool titled;		/* a "pmu:" line gave the kind and the version */
 	bool false_zeros;	/* set by infer_dump() */
 };
+
+/* Reads the words of pmudbg_pmu_title() back. */
+bool parse_title(const char *title, struct pmudbg_pmu_info *pmu);
 
 /* Whether every line is there that the others, or the boot log, let one expect. */
 bool dump_is_complete(const struct log_entry *entry);

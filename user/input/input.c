@@ -2,7 +2,6 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "input/assume.h"
 #include "input/embedded.h"
 #include "input/log.h"
 
@@ -10,6 +9,7 @@
 #define PAUSE_MS	300
 /* What may stand above a pasted dump in text form. */
 #define TEXT_DUMP_LINES	1000
+#define MAX_ASSUMPTIONS	64
 #define ESCAPE		'\033'
 
 /* Files that may hold a log, but not as text that can be searched. */
@@ -49,14 +49,40 @@ static const char *packing_advice(const char *start, size_t length)
 	return NULL;
 }
 
-void input_found(struct input *input, struct snapshot *snap, enum message_kind message)
+void assume(struct snapshot *about, const char *fmt, ...)
+{
+	char text[400];
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(text, sizeof(text), fmt, args);
+	va_end(args);
+
+	for (size_t i = 0; i < about->nr_assumptions; i++)
+		if (!strcmp(about->assumptions[i], text))
+			return;
+	if (about->nr_assumptions < MAX_ASSUMPTIONS)
+		*array_push(about->assumptions, about->nr_assumptions) = xstrdup(text);
+}
+
+void print_assumptions(struct printer *out, const struct snapshot *about)
+{
+	if (about->nr_assumptions)
+		print_words(out, "\nAssumed:\n");
+	print_open_array(out, "assumptions");
+	array_for_each(text, about->assumptions, about->nr_assumptions)
+		print_paragraph(out, NULL, *text, 4, "  -");
+	print_close(out);
+}
+
+void input_add_snapshot(struct input *input, struct snapshot *snap, enum message_kind message)
 {
 	if (input->registers_only && message && !message_is_register(message)) {
 		input->has_messages = true;
 		return;
 	}
 	input->count++;
-	input->found(input->data, snap, message);
+	input->on_snapshot(input->data, snap, message);
 }
 
 /* These only set the scene for others. */
@@ -66,17 +92,17 @@ static bool is_context(enum message_kind kind)
 	       kind == MESSAGE_PERF_COUNTED;
 }
 
-void input_heard(struct input *input, const struct message *message)
+void input_add_message(struct input *input, const struct message *message)
 {
 	enum message_kind kind = message->def->kind;
 
-	if (!input->heard || (input->registers_only && kind != MESSAGE_ACCESS)) {
+	if (!input->on_message || (input->registers_only && kind != MESSAGE_ACCESS)) {
 		input->has_messages |= !is_context(kind);
 		return;
 	}
 	if (!is_context(kind))
 		input->count++;
-	input->heard(input->data, message);
+	input->on_message(input->data, message);
 }
 
 static void take_saved(struct input *input, struct snapshot *snap)
@@ -94,7 +120,7 @@ static void take_saved(struct input *input, struct snapshot *snap)
 		notice("%s: a saved dump describes its own CPUs, so --model was not used",
 		       input->name);
 	if (snap->nr_cpus)
-		input_found(input, snap, MESSAGE_NONE);
+		input_add_snapshot(input, snap, MESSAGE_NONE);
 	if (!about->settings) {
 		about->settings = snap->settings;
 		snap->settings = NULL;
@@ -203,7 +229,7 @@ int input_read(struct input *input, const char *path)
 		else if (!ret && !saved.is_dump)
 			log_add_line(log, line, length, in.number);
 		unended &= !ret;
-		if (input->prompt)
+		if (input->streaming)
 			await_input(&in, log);
 	}
 	log_end(log, unended && !advice);

@@ -3,20 +3,21 @@
 #ifndef PMUDBG_INPUT_INPUT_H
 #define PMUDBG_INPUT_INPUT_H
 
+#include "core/print.h"
 #include "input/message.h"
 
 struct input {
 	/* The caller sets these. */
 	struct cpu_model model;
 	bool registers_only;	/* leave out messages that name no register */
-	bool prompt;		/* do not let a dump wait for input that is slow to come */
+	bool streaming;		/* do not let a dump wait for input that is slow to come */
 	/*
 	 * Gets a whole saved dump, one CPU's dump from a log, or a message as a CPU. To
 	 * keep a CPU, copy it and zero the original.
 	 */
-	void (*found)(void *data, struct snapshot *snap, enum message_kind message);
+	void (*on_snapshot)(void *data, struct snapshot *snap, enum message_kind message);
 	/* Gets the other messages. It may be NULL. */
-	void (*heard)(void *data, const struct message *message);
+	void (*on_message)(void *data, const struct message *message);
 	void *data;
 
 	const char *name;	/* NULL where damage is not worth a message */
@@ -39,8 +40,12 @@ int input_read(struct input *input, const char *path);
 /* For a log that is in memory. */
 void input_read_lines(struct input *input, char *const *lines, size_t count);
 
-/* For the readers behind those. */
-void input_found(struct input *input, struct snapshot *snap, enum message_kind message);
-void input_heard(struct input *input, const struct message *message);
+/* Adds a sentence on what had to be guessed to @about, unless it is there already. */
+__printf(2, 3) void assume(struct snapshot *about, const char *fmt, ...);
+void print_assumptions(struct printer *out, const struct snapshot *about);
+
+/* For the readers behind input_read(). */
+void input_add_snapshot(struct input *input, struct snapshot *snap, enum message_kind message);
+void input_add_message(struct input *input, const struct message *message);
 
 #endif /* PMUDBG_INPUT_INPUT_H */

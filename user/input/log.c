@@ -2,7 +2,6 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "input/guess.h"
 #include "input/incident-lines.h"
 #include "input/log.h"
 #include "input/queue.h"
@@ -628,7 +627,7 @@ static void on_message(void *data, const struct captures *got)
 		return;
 	boot = current_boot(log);
 	message.boot = &boot;
-	input_heard(log->input, &message);
+	input_add_message(log->input, &message);
 }
 
 /* With @found, for the kernel's phrases alone. */

@@ -36,12 +36,13 @@ static void hand_on(struct input *input, struct log_entry *entry)
 
 	if (entry->message && entry->cpu.nr_regs) {
 		infer_register(entry, &input->about);
-		assume(&input->about, NO_CPU_NAMED);
+		assume(&input->about,
+		       "A one-line message does not name its CPU, so it is listed as CPU 0.");
 	}
 	/* An "active" line alone is no dump. */
 	if (entry->message || entry->cpu.nr_regs || entry->titled || entry->cpu.incident ||
 	    entry->cpu.pmu.kind == PMUDBG_PMU_UNSUPPORTED)
-		input_found(input, &snap, entry->message);
+		input_add_snapshot(input, &snap, entry->message);
 }
 
 static void remove_oldest(struct log_queue *queue)

@@ -7,7 +7,6 @@
 #define PMUDBG_INPUT_QUEUE_H
 
 #include "input/infer.h"
-#include "input/input.h"
 
 /* Room for every CPU at once. When it is full, the oldest counts as finished. */
 #define MAX_QUEUED	(PMUDBG_MAX_CPUS + 64)
