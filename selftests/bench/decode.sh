@@ -10,7 +10,8 @@ cd "$scratch"
 
 # measure COMMAND...: prints its CPU seconds, peak kilobytes and exit status.
 measure() {
-	/usr/bin/time -o usage -f '%U %S %M %x' "$@" >/dev/null 2>errors || :
+	# grep would stop at the first match if it wrote to /dev/null itself.
+	/usr/bin/time -o usage -f '%U %S %M %x' "$@" 2>errors | cat >/dev/null
 	tail -n 1 usage | awk '{ print $1 + $2, $3, $4 }'
 }
 
@@ -59,11 +60,11 @@ for _ in $(seq 12); do cat round; done >dumps
 } >ordinary
 
 heading grep
-for log in "ordinary 10" "ordinary ${MEGABYTES-1000}" "dumps 30"; do
-	# shellcheck disable=SC2086
-	for command in decode "decode --json" "doctor -"; do
-		row "log, $log MB" "$command" 0 10000 "$(from_pipe $log pmudbg $command)" \
-			"$(from_pipe $log grep -ciE 'cpu#|rdmsr|wrmsr|hw-pmu')" \
+# shellcheck disable=SC2086
+for log in "ordinary ${MEGABYTES-1000}" "dumps 10"; do
+	peer=$(from_pipe $log grep -ciE 'cpu#|rdmsr|wrmsr|hw-pmu')
+	for command in decode "doctor -"; do
+		row "log, $log MB" "$command" 0 10000 "$(from_pipe $log pmudbg $command)" "$peer" \
 			"${BASELINE:+$(from_pipe $log "$BASELINE" $command)}"
 	done
 done
@@ -71,8 +72,8 @@ done
 # machine CPUS: a saved dump of Sapphire Rapids cores, each with an owner of its own.
 machine() {
 	{
-		sysrq_globals 0 1000f000000ff 0 b0
-		sysrq_general 0 200000001 5300c4/800000000000 0/0 0/0 0/0 0/0 0/0 0/0 0/0
+		sysrq_globals 0 1000f000000ff 0 0
+		sysrq_general 0 1 5300c4/800000000000 0/0 0/0 0/0 0/0 0/0 0/0 0/0
 		for fixed in 0 1 2 3; do sysrq_line 0 "fixed-PMC$fixed count" 800000000000; done
 	} | pmudbg decode --json --model sapphirerapids | awk -v cpus="$1" '
 		/^  \],?$/ && inside {
@@ -81,6 +82,7 @@ machine() {
 				sub(/"cpu": 0/, "\"cpu\": " cpu % 8192, copy)
 				sub(/"kind": "unknown", "pid": null, "comm": null/,
 				    "\"kind\": \"process\", \"pid\": " 1000 + cpu ", \"comm\": \"perf\"", copy)
+				gsub(/"kind": "unknown"/, "\"kind\": \"none\"", copy)
 				printf "%s%s", cpu ? "," : "", copy
 			}
 			inside = 0

@@ -62,7 +62,8 @@ like "a message that lost its end still counts, with no CPU" \
 examine "NMI watchdog: Watchdog detected hard LOCKUP on cpu 3Modules linked in: msr"
 like "and so does one that ran into the next" "$status $(problems) $err" "^1 hard-lockup .*garbled"
 run pmudbg doctor --json "$logs/stuck.log"
-is "the WARN() of a stuck handler is no second fault" "$(problems)" "foreign-counter period-too-small"
+is "the WARN() of a stuck handler is no second fault" "$(problems)" \
+	"foreign-counter irq-loop-stuck period-too-small"
 
 banner="Performance Events: PEBS fmt3+, Skylake events, 32-deep LBR, Intel PMU driver."
 examine "Linux version 6.1.0" "Hypervisor detected: VMware" "Linux version 7.3.1 (a@b)" "$banner" \

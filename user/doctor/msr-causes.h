@@ -6,7 +6,7 @@
 #include "lib/msr.h"
 
 #define BARE_METAL_ADVICE \
-	"Run systemd-detect-virt on that machine. If it prints none, update the kernel and the microcode. Otherwise it is a guest."
+	"Run systemd-detect-virt on that machine. If it prints none, update the kernel and the microcode. In a guest, the following applies."
 
 struct msr_cause {
 	bool (*fits)(u32 msr, u64 value);

@@ -15,6 +15,9 @@
 #define WATCHDOG_LEFT_MIN	BIT_ULL(28)
 #define WATCHDOG_LEFT_MAX	BIT_ULL(38)
 
+#define FIRMWARE_ADVICE \
+	"turn off the firmware's power and utilization monitoring, update the firmware or hypervisor, or boot cold."
+
 /* SysRq-p leaves out CFG_B and CFG_C, and so did the first release of the module. */
 static bool config_is_hidden(const struct look *look, const struct counter *c)
 {
@@ -77,7 +80,11 @@ static void explain_foreign(struct finding *f, const struct look *look)
 	}
 	cite_controls(f, look);
 	cite_holders(f, look);
-	advise(f, "If the boot log has \"the BIOS has corrupted hw-PMU resources\", it dates from before boot: turn off the firmware's power and utilization monitoring, update the firmware or hypervisor, or boot cold.");
+	if (look->message == MESSAGE_FIRMWARE) {
+		advise(f, "It dates from before boot, so " FIRMWARE_ADVICE);
+		return;
+	}
+	advise(f, "If the boot log has \"the BIOS has corrupted hw-PMU resources\", it dates from before boot: " FIRMWARE_ADVICE);
 	advise(f, "Otherwise stop the tool, and clear the register with wrmsr. perf overwrites a counter when it needs it, which spoils the other user's figures.");
 }
 

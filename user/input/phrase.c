@@ -682,9 +682,14 @@ void phrase_before(const struct phrase_scanner *scanner, char *text, size_t size
 {
 	struct stamp stamp;
 	const struct line *line = find_stamp(scanner, &stamp);
-	size_t start = max(scanner->taken, line ? (size_t)line->start : 0);
-	size_t length = min(scanner->scanned - start, size - 1);
+	size_t start, length;
 
+	/* With no stamp to show where the message began, its whole line belongs to it. */
+	if (line)
+		start = max(scanner->taken, (size_t)line->start);
+	else
+		start = min(scanner->taken, (size_t)scanner->line->start);
+	length = min(scanner->scanned - start, size - 1);
 	memcpy(text, scanner->text + scanner->scanned - length, length);
 	text[length] = '\0';
 }
