@@ -37,6 +37,35 @@ for command in $commands; do
 	is "$command: they complete" "$(offers "$command" --)" \
 		"$(grep -o -- '--.*' <<<"$options" | sort | xargs)"
 done
+
+# Each command that follows a prompt in the manual, as "PAGE COMMAND".
+examples() (
+	cd "$SRCTREE/Documentation" && grep -r --include='*.md' '^    [#$] ' | sed 's/:    . / /'
+)
+
+calls=$(grep -rh '\bexample [a-z/-]*\.md ' "$SELFTESTS"/{cli,kselftest} | tr -d "\"'\\\\")
+is "a test runs each example" "$(examples | tr -d "\"'\\\\" | while read -r example; do
+	[[ $calls == *"example $example"* ]] || echo "$example"
+done)" ""
+for command in $commands; do
+	like "$command: its page has an example" "$(examples)" "^commands/$command.md .*pmudbg $command"
+done
+
+# Each link, as "FILE#ANCHOR" from the top of the checkout.
+links() (
+	cd "$SRCTREE" && grep -roP --include='*.md' '\]\(\K(?!http)[^)]+' README.md Documentation |
+		while IFS=: read -r from to; do
+			[[ $to != '#'* ]] || to=${from##*/}$to
+			echo "$(dirname "$from")/$to"
+		done | sort -u
+)
+
+is "each link leads somewhere" "$(links | while IFS='#' read -r file anchor; do
+	[ -e "$SRCTREE/$file" ] || echo "$file"
+	[ -z "$anchor" ] || sed -n 's/^##* //p' "$SRCTREE/$file" | tr 'A-Z ' a-z- | tr -cd 'a-z0-9_\n-' |
+		grep -qx -e "$anchor" || echo "$file#$anchor"
+done)" ""
+
 run groff -t -man -ww -Tutf8 "$page"
 is "the page renders without warnings" "$status $err" "0 "
 

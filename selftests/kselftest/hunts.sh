@@ -5,40 +5,51 @@
 # test-programs: perf
 # test-kernels: 6.12
 # test-vm: --faults
+# shellcheck disable=SC2016
 . "$SELFTESTS/lib/tap.sh"
 . "$SELFTESTS/lib/manual.sh"
 need_vm
 
 if ! on_model; then
 	example hunts.md "perf stat -e cycles true"
-	example hunts.md "pmudbg doctor" 3
+	example hunts.md "pmudbg doctor" 2
 	done_testing
 fi
 need_pmu
 
+start_perf() {
+	rm -f open finished
+	perf stat -C 1 -e "$1" sh -c 'touch open; until [ -e finished ]; do sleep 0.2; done' 2>/dev/null &
+	perf=$!
+	wait_for test -e open
+}
+
+stop_perf() {
+	touch finished
+	wait "$perf"
+}
+
 sysctl -q kernel.nmi_watchdog=1
 export group='{cycles,branches,branch-misses,cache-misses,cache-references}'
 example hunts.md 'perf stat -C 1 -e "$group" sleep 1'
-perf stat -C 1 -e "$group" sh -c 'touch open; until [ -e finished ]; do sleep 0.2; done' 2>/dev/null &
-wait_for test -e open
+start_perf "$group"
 example hunts.md "pmudbg events -C 1"
-touch finished
-wait
+stop_perf
 example hunts.md 'pmudbg probe -C 1 -e "$group"'
 sysctl -q kernel.nmi_watchdog=0
 run perf stat -C 1 -e "$group" sleep 0.1
 unlike "without the watchdog the group counts" "$status $err" "^[^0 ] |not counted"
 
-rm open finished
-perf stat -C 1 -e branch-misses sh -c 'touch open; until [ -e finished ]; do sleep 0.2; done' 2>/dev/null &
-wait_for test -e open
+start_perf branch-misses
 cp "$FIXTURES/wrmsr" tuner
-while [ ! -e finished ]; do ./tuner 1 0x186 0x4300c0 && touch written && sleep 0.5; done &
-wait_for test -e written
+./tuner 1 0x186 0x4300c0 >/dev/null
 example hunts.md "pmudbg doctor"
-example hunts.md "pmudbg trace -C 1 -r 0x186 -- sleep 2"
-touch finished
+stop_perf
+while [ ! -e traced ]; do ./tuner 1 0x186 0x4300c0 >/dev/null && sleep 0.5; done &
+example hunts.md "pmudbg trace -C 1 -r 0x186 -- perf stat -C 1 -e branch-misses sleep 2"
+touch traced
 wait
+pmuctl wr 1 0x186 0
 
 # With its acknowledge register broken, the handler's loop never ends.
 cat >workload <<-'END'
@@ -48,7 +59,6 @@ cat >workload <<-'END'
 		pmuctl fault 1 0x390 off'
 END
 chmod +x workload
-dmesg -c >/dev/null
 example hunts.md "pmudbg catch --on stuck-pmi --count 1 -- ./workload"
 example hunts.md "dmesg | pmudbg doctor -"
 pmuctl restore
