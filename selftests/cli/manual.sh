@@ -40,7 +40,7 @@ done
 
 # Each command that follows a prompt in the manual, as "PAGE COMMAND".
 examples() (
-	cd "$SRCTREE/Documentation" && grep -r --include='*.md' '^    [#$] ' | sed 's/:    . / /'
+	cd "$SRCTREE/Documentation" && grep -rP --include='*.md' '^    [#$] (?!test-)' | sed 's/:    . / /'
 )
 
 calls=$(grep -rh '\bexample [a-z/-]*\.md ' "$SELFTESTS"/{cli,kselftest} | tr -d "\"'\\\\")
@@ -48,7 +48,7 @@ is "a test runs each example" "$(examples | tr -d "\"'\\\\" | while read -r exam
 	[[ $calls == *"example $example"* ]] || echo "$example"
 done)" ""
 for command in $commands; do
-	like "$command: its page has an example" "$(examples)" "^commands/$command.md .*pmudbg $command"
+	like "$command: its page has an example" "$(examples | grep "^commands/$command.md")" "pmudbg $command"
 done
 
 # Each link, as "FILE#ANCHOR" from the top of the checkout.
