@@ -78,6 +78,7 @@ FIXTURE_VARIANT_ADD(failing, task) { { sample_own_branches, .command = PMUDBG_CM
 FIXTURE_VARIANT_ADD(failing, status) { { ask, .command = PMUDBG_CMD_RECORD_GET } };
 FIXTURE_VARIANT_ADD(failing, stop) { { ask, .command = PMUDBG_CMD_RECORD_STOP } };
 FIXTURE_VARIANT_ADD(failing, cgroup) { { ask, .command = PMUDBG_CMD_CGROUP_GET } };
+FIXTURE_VARIANT_ADD(failing, events) { { ask, .command = PMUDBG_CMD_EVENT_GET } };
 FIXTURE_VARIANT_ADD(failing, trace) { { ask, .command = PMUDBG_CMD_TRACE_START } };
 FIXTURE_VARIANT_ADD(failing, catch) { { ask, .command = PMUDBG_CMD_CATCH_START } };
 FIXTURE_VARIANT_ADD(failing, incident) { { ask, .command = PMUDBG_CMD_INCIDENT_GET } };
@@ -85,6 +86,7 @@ FIXTURE_VARIANT_ADD(failing, all_file) { { read_file, .path = DEBUGFS "pmudbg/re
 FIXTURE_VARIANT_ADD(failing, cpu_file) { { read_file, .path = DEBUGFS "pmudbg/cpu0/registers" } };
 FIXTURE_VARIANT_ADD(failing, lbr_file) { { read_file, .path = DEBUGFS "pmudbg/cpu0/lbr" } };
 FIXTURE_VARIANT_ADD(failing, sessions_file) { { read_file, .path = DEBUGFS "pmudbg/sessions" } };
+FIXTURE_VARIANT_ADD(failing, events_file) { { read_file, .path = DEBUGFS "pmudbg/events" } };
 FIXTURE_VARIANT_ADD(failing, load) { { .run = load } };
 
 FIXTURE_SETUP(failing)
