@@ -11,8 +11,9 @@ refuses() {
 
 refuses "did you mean 'PERF_GLOBAL_CTRL'" trace -r PERF_GLOBL_CTRL
 refuses "0x6e0 is no register of a core PMU" trace -r 0x38f,0x6e0
-refuses "'' is no register" trace -r 0x38f,
-refuses "at most 256 registers" trace -r "$(yes 0x38f | head -n 257 | paste -sd,)"
+refuses "'' is no register" trace -r ,
+refuses "'pmc0x' is no register" trace -r $' pmc , 38F\t0X38d,,pmc0x\r'
+refuses "at most 256 registers" trace -r "$(echo PMC{,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,})"
 refuses "from 1 to 16384" trace -m 0
 refuses "did you mean 'stuck-pmi'" catch --on unknown-nmi,stuck_pmi
 refuses "from 1 up" catch --count 0

@@ -48,6 +48,10 @@ TEST(with_no_fault_it_times_out_with_status_0)
 	r = shell("pmudbg catch --on stuck-pmi --timeout 0.1");
 	EXPECT_EQ(0, r.status);
 	EXPECT_STREQ("No fault was caught.\n", r.out);
+	/* Neither a trigger that cannot fire nor a module that is not armed passes in silence. */
+	if (on_model())
+		EXPECT_EQ(on_amd(), has(r.err, "stuck-pmi cannot fire"));
+	EXPECT_TRUE(has(shell("pmudbg catch --timeout 0").err, "not watching for faults"));
 }
 
 TEST(a_foreign_write_comes_with_its_victim_and_its_writer)
@@ -115,13 +119,14 @@ TEST(an_nmi_from_qemu_is_caught_and_not_claimed)
 
 	NEED_CULPRIT();
 	model_write(0, selector_msr(2), 0x53003c);
-	r = shell("pmudbg catch --json --on unknown-nmi -- sh -c '" INJECT_NMI "' >nmi; cat nmi");
+	r = shell("pmudbg catch --json --on unknown-nmi -- pmudbg catch -C 1 -o other -- sh -c '" INJECT_NMI "' >nmi; cat nmi");
 	model_write(0, selector_msr(2), 0);
 
 	EXPECT_TRUE(has(shell("dmesg -c").out, "NMI received for unknown reason"));
 	ASSERT_EQ(1, length_at(r.lines, "%s", "")) TH_LOG("%s", r.err);
 	EXPECT_STREQ("unknown-nmi", text_at(r.json, "/trigger/kind"));
 	EXPECT_EQ(0x53003c, register_in(r.json, selector_msr(2)));
+	EXPECT_STREQ("", shell("cat other").out);
 	EXPECT_TRUE(has(finding_in("nmi", "unknown-nmi", "message"), "PMC2"));
 }
 
@@ -168,7 +173,8 @@ TEST(the_parameter_keeps_the_first_incidents_and_logs_a_few)
 	EXPECT_TRUE(has(finding_in(INCIDENTS, "foreign-write", "message"), "wrmsr (pid"));
 	EXPECT_FALSE(has(shell("unshare -pf pmudbg catch --json --timeout 0; unshare -pf cat " INCIDENTS).out, "wrmsr"));
 
-	/* What is not asked for stays. */
+	/* What is not asked for stays, and so does what cannot be written out. */
+	EXPECT_EQ(2, shell("pmudbg catch --timeout 0 >/dev/full").status);
 	EXPECT_EQ(0, shell("pmudbg catch --on unknown-nmi --timeout 0").status);
 	kept = shell("pmudbg catch --json --count 1");
 	EXPECT_EQ(1, kept.status);
@@ -182,6 +188,24 @@ TEST(the_parameter_keeps_the_first_incidents_and_logs_a_few)
 
 	EXPECT_EQ(PMUDBG_MAX_INCIDENTS - 1, length_at(shell("pmudbg catch --json --timeout 0").lines, "%s", ""));
 	EXPECT_STREQ("", finding_in("", "incidents-waiting", "id"));
+}
+
+TEST(addresses_obey_kptr_restrict_and_never_reach_the_log)
+{
+	u32 record = on_amd() ? 0xc0010300 : 0x680;
+	struct shell_result r;
+
+	NEED_MODEL();
+	ASSERT_LE(0, hold_counter(0));
+	ASSERT_EQ(0, unload_module());
+	ASSERT_EQ(0, shell("insmod $PMUDBG_KO catch=all; wrmsr 1 %u 0xffffffff81234567; wrmsr 1 %u 1 2",
+			   record, count_msr(0)).status);
+
+	r = shell("dmesg -c; cat " INCIDENTS "; echo 2 >/proc/sys/kernel/kptr_restrict; pmudbg catch --count 1");
+	EXPECT_TRUE(has(r.out, "= (hidden)"));
+	EXPECT_FALSE(has(r.out, "81234567"));
+	r = shell("echo 0 >/proc/sys/kernel/kptr_restrict; echo off >" PARAMETER "; pmudbg catch --count 1");
+	EXPECT_TRUE(has(r.out, "= 0xffffffff81234567"));
 }
 
 TEST(arming_needs_the_capability)

@@ -9,6 +9,9 @@ need_model
 command -v pmudbg-released >/dev/null ||
 	skip_all "git has no commit $(cat "$SELFTESTS/data/released-commit") to build the tool from"
 
+# Emulated interrupts are so slow that the kernel would throttle every event.
+echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
+
 pmuctl wr 1 0x187 0x43003c
 pmuctl fault 1 0x3f1 on
 run pmuctl event -C 1 -t 4 -e 0xc4 -c 1000003 pmudbg-released dump --json
@@ -36,11 +39,12 @@ run pmudbg-released record -e cycles -c 1000003 -j ind_jmp,u --brstack -- pmuctl
 is "record -j gives each sample's branch" "$(grep -c '0x[0-9a-f]*/0x[0-9a-f]*/' run.out)" 5
 
 run pmudbg-released record -e cpu-clock --filter 'cgroup under /absent' -- true
-like "a refusal has its reason" "$status $err" '^2 .*no such cgroup'
+like "a cgroup that is absent is refused" "$status $err" "^2 .*'/absent' does not exist"
 # It picks this advice by the words of the module's message.
 for command in dump "record -a -e cpu-clock -- true"; do
 	# shellcheck disable=SC2086
 	run unshare -U pmudbg-released $command
-	like "${command%% *} without the capability gets advice" "$status $err" '^2 .*with sudo'
+	like "${command%% *} without the capability gets advice" "$status $(tail -n 1 run.err)" \
+		'^2 .*with sudo'
 done
 done_testing

@@ -138,6 +138,10 @@ TEST(filters_follow_aliases_and_count_what_they_drop)
 	EXPECT_EQ(3, number_at(summary, "/filtered_by/cpu"));
 	EXPECT_EQ(5, number_at(summary, "/filtered_by/register"));
 	EXPECT_EQ(on_amd(), has(r.err, "this CPU has no PMC0, so its PERF_CTR0 is traced"));
+
+	/* Each word that names another maker's registers gets one notice. */
+	shell("pmudbg trace -r %s -- true 2>err", on_amd() ? "PMC,PEBS_ENABLE" : "PERF_CTR,0xc0011033");
+	EXPECT_EQ(2, number_in("err | grep -c 'has no\\|another maker'"));
 }
 
 TEST(a_full_buffer_loses_writes_and_says_so)

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The kernel's own YNL client drives every command from the spec alone, with the schema on.
 # test-machines: skylake
+# test-kernels: 6.1 7.3
 # test-programs: ynl
 . "$SELFTESTS/lib/tap.sh"
 need_model

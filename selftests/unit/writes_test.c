@@ -2,6 +2,7 @@
 /* The module's table of registers against the tool's, and writes as the module sends them. */
 #include "module/trace.h"
 #include "snapshot/register-table.h"
+#include "trace/summary.h"
 #include "testlib.h"
 
 TEST(every_register_that_the_tool_names_can_be_traced)
@@ -73,6 +74,34 @@ TEST(a_record_may_grow_but_must_hold_its_stack)
 	EXPECT_EQ(0, parse_write(&bad, sizeof(bad), &write));
 	bad.write = (struct pmudbg_write){};
 	EXPECT_EQ(0, parse_write(&bad, sizeof(bad), &write));
+}
+
+static void add_writes(struct summary *summary, u32 msr, u32 pid, const char *comm, int count)
+{
+	struct msr_write write = { .msr = msr, .source = PMUDBG_SOURCE_MSR_DEVICE, .pid = pid };
+
+	snprintf(write.comm, sizeof(write.comm), "%s", comm);
+	while (count--)
+		summary_add(summary, &write);
+}
+
+/* 0x38f has the most writes, although 0x186 has the busiest writer. */
+TEST(the_summary_ranks_registers_and_then_their_writers)
+{
+	struct summary summary = {};
+	char text[1024] = "";
+	FILE *out = fmemopen(text, sizeof(text), "w");
+
+	add_writes(&summary, 0x186, 1, "one", 5);
+	add_writes(&summary, 0x38f, 2, "less\033", 3);
+	add_writes(&summary, 0x38f, 3, "more", 2);
+	add_writes(&summary, 0x38f, 4, "more", 2);
+	summary_print(&summary, &(struct session_status){ .seen = 15, .kept = 12, .lost = 3 }, false, out);
+	fclose(out);
+	summary_free(&summary);
+
+	EXPECT_STREQ("\nWriters, by register:\nPERF_GLOBAL_CTRL\n         4  more, through /dev/cpu/N/msr\n         3  less\\x1b (pid 2), through /dev/cpu/N/msr\nPERFEVTSEL0\n         5  one (pid 1), through /dev/cpu/N/msr\n\nWrites to the PMU: 15 seen, 12 kept, 0 filtered, 3 lost.\n",
+		     text);
 }
 
 TEST_HARNESS_MAIN

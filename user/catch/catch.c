@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* pmudbg catch: waits for a fault, and prints the PMU as it was at that moment. */
-#include <poll.h>
-#include <sys/timerfd.h>
+#include <sched.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "commands.h"
@@ -10,6 +10,7 @@
 #include "core/signals.h"
 #include "core/workload.h"
 #include "doctor/verdict.h"
+#include "module/query.h"
 #include "module/session.h"
 #include "module/settle.h"
 #include "module/trace.h"
@@ -20,6 +21,7 @@
 #define MAX_SECONDS	100000000
 /* A signal that comes just before the wait is seen after this. */
 #define ROUND_MS	1000
+#define NSEC_PER_MSEC	1000000
 
 enum { OPT_ON = CLI_LONG, OPT_COUNT, OPT_TIMEOUT };
 
@@ -43,12 +45,14 @@ struct catching {
 	struct nl_socket nlsk;
 	struct workload workload;
 	struct outfile saved;
-	int session, timer;
+	int session;
+	u64 deadline;		/* as monotonic_ns() gives it */
 	u64 caught;
 };
 
-static int add_trigger(struct catching *c, const char *word)
+static int add_trigger(void *data, const char *word)
 {
+	struct catching *c = data;
 	struct nearest nearest = { .typed = word };
 	u32 trigger = trigger_by_name(word);
 
@@ -56,7 +60,7 @@ static int add_trigger(struct catching *c, const char *word)
 		c->triggers |= BIT(trigger);
 		return 0;
 	}
-	if (!strcmp(word, "all")) {
+	if (!strcasecmp(word, "all")) {
 		c->triggers = ALL_TRIGGERS;
 		return 0;
 	}
@@ -66,27 +70,13 @@ static int add_trigger(struct catching *c, const char *word)
 		    word, nearest.hint);
 }
 
-static int triggers_option(struct catching *c, const char *text)
-{
-	char *copy = xstrdup(text), *rest = copy;
-	int err = 0;
-
-	while (rest && !err) {
-		const char *word = strsep(&rest, ",");
-
-		err = add_trigger(c, word + strspn(word, " "));
-	}
-	free(copy);
-	return err;
-}
-
 static int take_option(struct catching *c, int key, const char *argument)
 {
 	char *end;
 
 	switch (key) {
 	case OPT_ON:
-		return triggers_option(c, argument);
+		return cli_each_word(argument, add_trigger, c);
 	case 'C':
 		return cpulist_option(&c->cpus, argument);
 	case OPT_COUNT:
@@ -157,102 +147,101 @@ static int print_incident(struct catching *c, const struct snapshot *snap)
 	return 0;
 }
 
-/*
- * Takes at most a store's worth, so that a storm of faults cannot keep the tool from
- * ending. An incident leaves the module only after it has been written out.
- */
-static int take_incidents(struct catching *c, int session, u64 *lost)
+/* An incident leaves the module only after it has been written out. */
+static int take_incident(struct catching *c, int session, struct incident_reply *reply)
+{
+	forget_unsettled_counts(&reply->snap);
+	if (!is_wanted(c, reply->snap.cpus->incident))
+		return 0;
+	if (print_incident(c, &reply->snap))
+		return -1;
+	if (incident_delete(&c->nlsk, session, reply->id))
+		return fail("%s", c->nlsk.problem);
+	return 0;
+}
+
+/* Takes at most a store's worth, so that a storm of faults cannot keep the tool from ending. */
+static int take_incidents(struct catching *c, int session)
 {
 	struct incident_reply reply = {};
+	int err = 0;
 
 	for (int i = 0; i < PMUDBG_MAX_INCIDENTS && !has_enough(c); i++) {
-		bool wanted;
-		int err;
-
-		err = incident_get(&c->nlsk, session, reply.id + 1, &reply);
-		forget_unsettled_counts(&reply.snap);
-		wanted = !err && reply.id && is_wanted(c, reply.snap.cpus->incident);
-		if (err)
-			notice("%s", c->nlsk.problem);
-		else if (wanted)
-			err = print_incident(c, &reply.snap);
+		if (incident_get(&c->nlsk, session, reply.id + 1, &reply))
+			err = fail("%s", c->nlsk.problem);
+		else if (reply.id)
+			err = take_incident(c, session, &reply);
 		snapshot_free(&reply.snap);
-		if (err)
-			return -1;
-
-		*lost = reply.lost;
-		if (!reply.id)
+		if (err || !reply.id)
 			break;
-		if (wanted && incident_delete(&c->nlsk, session, reply.id))
-			return fail("%s", c->nlsk.problem);
 	}
-	return 0;
+	return err;
 }
 
 /* Those that the module's parameter has kept. A container cannot have them, and goes on without. */
 static int take_kept(struct catching *c)
 {
-	struct incident_reply reply;
-	u64 lost = 0;
+	struct incident_reply counts;
 	int err;
 
-	err = incident_get(&c->nlsk, PARAMETER_INCIDENTS, -1ULL, &reply);
-	snapshot_free(&reply.snap);
+	/* No incident has that id. */
+	err = incident_get(&c->nlsk, PARAMETER_INCIDENTS, -1ULL, &counts);
+	snapshot_free(&counts.snap);
 	if (err == -EACCES && c->seconds != 0) {
 		notice("%s", c->nlsk.problem);
 		return 0;
 	}
-	if (take_incidents(c, PARAMETER_INCIDENTS, &lost))
+	if (err)
+		return fail("%s", c->nlsk.problem);
+	if (take_incidents(c, PARAMETER_INCIDENTS))
 		return -1;
 
 	if (c->caught)
 		notice("the module had kept %llu incident%s from before this catch", c->caught,
 		       c->caught == 1 ? "" : "s");
-	if (c->caught && lost)
+	if (c->caught && counts.lost)
 		notice("since it was loaded it had no room for %llu more; the kernel log may have them",
-		       lost);
+		       counts.lost);
+	if (!c->caught && !counts.triggers && c->seconds == 0)
+		notice("the module is not watching for faults; to arm it, run: echo all > /sys/module/pmudbg/parameters/catch");
 	return 0;
 }
 
 /* Returns 1 when there is more to do, 0 at the end, or -1. */
 static int wait_for_fault(struct catching *c)
 {
-	enum { SESSION, WORKLOAD, TIMER, OUTPUT };
-	struct pollfd fds[] = {
-		[SESSION] = { .fd = c->session, .events = POLLIN },
-		[WORKLOAD] = { .fd = workload_fd(&c->workload), .events = POLLIN },
-		[TIMER] = { .fd = c->timer, .events = POLLIN },
-		[OUTPUT] = { .fd = STDOUT_FILENO },
-	};
 	char notices[PMUDBG_MAX_SAMPLE_SIZE];
+	u64 now = monotonic_ns(), left;
+	int more;
 
-	if (!signals_want_end() && poll(fds, ARRAY_SIZE(fds), ROUND_MS) < 0 && errno != EINTR)
-		return fail("cannot wait for a fault: %s", strerror(errno));
-	if (fds[OUTPUT].revents)
-		return fail("cannot write the output: %s", strerror(EPIPE));
+	if (now >= c->deadline)
+		return 0;
+	left = (c->deadline - now) / NSEC_PER_MSEC + 1;
+	more = session_wait(c->session, &c->workload, stdout, (int)min(left, (u64)ROUND_MS));
+	if (more < 0)
+		return fail("cannot write the output: %s", strerror(-more));
 	if (read(c->session, notices, sizeof(notices)) < 0 && errno != EAGAIN && errno != EINTR)
 		return fail("cannot wait for a fault: %s", strerror(errno));
-
-	if (fds[WORKLOAD].revents && workload_exited(&c->workload))
-		return 0;
-	return !signals_want_end() && !fds[TIMER].revents;
+	return more;
 }
 
 static int follow(struct catching *c)
 {
 	struct session_status status;
-	u64 lost = 0;
 	int more;
 
-	while (!has_enough(c) && (more = wait_for_fault(c))) {
-		if (more < 0 || take_incidents(c, c->session, &lost))
+	while ((more = wait_for_fault(c)) > 0) {
+		if (take_incidents(c, c->session))
 			return -1;
+		if (has_enough(c))
+			return 0;
 	}
-	if (has_enough(c))
-		return 0;
+	if (more < 0)
+		return -1;
 
-	if (session_status(&c->nlsk, c->session, PMUDBG_CMD_RECORD_STOP, &status) ||
-	    take_incidents(c, c->session, &lost))
+	if (session_status(&c->nlsk, c->session, PMUDBG_CMD_RECORD_STOP, &status))
+		return -1;
+	if (take_incidents(c, c->session))
 		return -1;
 	if (status.lost)
 		notice("%llu more faults came while %d incidents were waiting, and were not kept",
@@ -260,42 +249,54 @@ static int follow(struct catching *c)
 	return 0;
 }
 
-static int start_timer(struct catching *c)
+/* A trigger that cannot fire would pass for a healthy machine. */
+static int report_blind_triggers(struct catching *c)
 {
-	/* A timer of no time would never fire. */
-	u64 nanoseconds = (u64)(c->seconds * 1e9) + 1;
-	struct itimerspec limit = {
-		.it_value = { (time_t)(nanoseconds / 1000000000), (long)(nanoseconds % 1000000000) },
-	};
+	struct cpulist one = {};
+	struct snapshot snap;
+	int err;
 
-	c->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
-	if (c->timer < 0 || timerfd_settime(c->timer, 0, &limit, NULL))
-		return fail("cannot set the timeout: %s", strerror(errno));
-	return 0;
+	cpulist_add(&one, max(sched_getcpu(), 0));
+	err = query_snapshot(&c->nlsk, &one, &snap);
+	if (err)
+		notice("%s", c->nlsk.problem);
+	array_for_each(cpu, snap.cpus, snap.nr_cpus) {
+		if (c->triggers & BIT(PMUDBG_TRIGGER_FOREIGN_WRITE) && !cpu->owners_known)
+			notice("foreign-write cannot fire, since the counters' owners are not known here; 'pmudbg trace' shows every write");
+		/* The default list is for any machine. */
+		if (c->triggers & BIT(PMUDBG_TRIGGER_STUCK_PMI) && c->triggers != ALL_TRIGGERS &&
+		    cpu->pmu.kind != PMUDBG_PMU_INTEL)
+			notice("stuck-pmi cannot fire on this CPU: only Linux's Intel driver has that fault");
+	}
+	snapshot_free(&snap);
+	return err;
 }
 
 /* The triggers are armed before the kept incidents are printed, so that no fault falls between. */
 static int run_session(struct catching *c)
 {
-	int err = -1;
+	int err;
 
+	if (report_blind_triggers(c))
+		return -1;
 	c->session = catch_start(&c->nlsk, &c->cpus, c->triggers);
 	if (c->session < 0)
 		return -1;
-	if ((c->seconds > 0 && start_timer(c)) || take_kept(c))
+	if (c->seconds > 0)
+		c->deadline = monotonic_ns() + (u64)(c->seconds * 1e9);
+
+	err = take_kept(c);
+	if (err || has_enough(c))
 		goto close;
 
-	err = 0;
-	if (has_enough(c))
-		goto close;
 	c->workload.stdout_taken = c->json;
 	if (!c->workload.child)
 		notice("waiting for a fault; press Ctrl-C to end");
-	if (workload_start(&c->workload) || follow(c))
-		err = -1;
+	err = workload_start(&c->workload);
+	if (err)
+		goto close;
+	err = follow(c);
 close:
-	if (c->timer >= 0)
-		close(c->timer);
 	close(c->session);
 	return err;
 }
@@ -310,7 +311,10 @@ static int catch_faults(struct catching *c)
 	if (c->path && outfile_open(&c->saved, c->path))
 		return -1;
 
-	err = c->seconds == 0 ? take_kept(c) : run_session(c);
+	if (c->seconds == 0)
+		err = take_kept(c);
+	else
+		err = run_session(c);
 	if (c->path && outfile_close(&c->saved))
 		return -1;
 	if (!err && !c->caught && !c->json)
@@ -320,7 +324,7 @@ static int catch_faults(struct catching *c)
 
 static int run_catch(struct cli *cli)
 {
-	struct catching c = { .seconds = -1, .timer = -1 };
+	struct catching c = { .seconds = -1, .deadline = -1ULL };
 	int err;
 
 	setlinebuf(stderr);

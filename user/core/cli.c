@@ -133,3 +133,17 @@ int cli_next(struct cli *cli)
 		return key;
 	}
 }
+
+int cli_each_word(const char *list, int (*take)(void *data, const char *word), void *data)
+{
+	const char *separators = ", \t\r\n";
+	char *copy = xstrdup(list), *rest;
+	const char *word = strtok_r(copy, separators, &rest);
+	int err;
+
+	do
+		err = take(data, word ?: "");
+	while (!err && word && (word = strtok_r(NULL, separators, &rest)));
+	free(copy);
+	return err;
+}

@@ -50,6 +50,9 @@ struct cli {
  */
 int cli_next(struct cli *cli);
 
+/* Gives @take each word of a list with commas or blanks, until it fails. An empty list is "". */
+int cli_each_word(const char *list, int (*take)(void *data, const char *word), void *data);
+
 void cli_print_help(const struct command *command);
 
 #endif /* PMUDBG_CLI_H */

@@ -2,11 +2,22 @@
 #include "core/print.h"
 #include "core/prose.h"
 
-void print_begin(struct printer *out, bool as_json)
+static void begin(struct printer *out, bool as_json, FILE *file, enum json_layout layout)
 {
 	out->as_json = as_json;
+	out->file = file;
 	if (as_json)
-		json_begin(&out->json, stdout, JSON_PRETTY);
+		json_begin(&out->json, file, layout);
+}
+
+void print_begin(struct printer *out, bool as_json)
+{
+	begin(out, as_json, stdout, JSON_PRETTY);
+}
+
+void print_begin_line(struct printer *out, bool as_json, FILE *file)
+{
+	begin(out, as_json, file, JSON_LINE);
 }
 
 void print_end(struct printer *out)
@@ -47,7 +58,7 @@ void print_words(struct printer *out, const char *fmt, ...)
 
 	va_start(args, fmt);
 	if (!out->as_json)
-		vprintf(fmt, args);
+		vfprintf(out->file, fmt, args);
 	va_end(args);
 }
 
@@ -59,7 +70,7 @@ void print_text(struct printer *out, const char *key, const char *value, const c
 	if (out->as_json)
 		json_add_text(&out->json, key, value);
 	else if (fmt)
-		vprintf(fmt, args);
+		vfprintf(out->file, fmt, args);
 	va_end(args);
 }
 
@@ -71,7 +82,7 @@ void print_int(struct printer *out, const char *key, s64 value, const char *fmt,
 	if (out->as_json)
 		json_add_int(&out->json, key, value);
 	else if (fmt)
-		vprintf(fmt, args);
+		vfprintf(out->file, fmt, args);
 	va_end(args);
 }
 
@@ -83,7 +94,7 @@ void print_hex(struct printer *out, const char *key, u64 value, const char *fmt,
 	if (out->as_json)
 		json_add_hex(&out->json, key, value);
 	else if (fmt)
-		vprintf(fmt, args);
+		vfprintf(out->file, fmt, args);
 	va_end(args);
 }
 
@@ -92,7 +103,7 @@ void print_flag(struct printer *out, const char *key, bool value, const char *wo
 	if (out->as_json)
 		json_add_bool(&out->json, key, value);
 	else if (value && words)
-		fputs(words, stdout);
+		fputs(words, out->file);
 }
 
 void print_paragraph(struct printer *out, const char *key, const char *value, int indent,

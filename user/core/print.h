@@ -16,10 +16,13 @@
 
 struct printer {
 	bool as_json;
+	FILE *file;
 	struct json json;
 };
 
 void print_begin(struct printer *out, bool as_json);
+/* For a record in a stream: it goes to @file, and its JSON is one line. It takes no paragraph. */
+void print_begin_line(struct printer *out, bool as_json, FILE *file);
 void print_end(struct printer *out);
 
 /* These have no text. A row is an object that JSON keeps on one line. */

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <poll.h>
+
+#include "core/signals.h"
 #include "module/attrs.h"
 #include "module/session.h"
 
@@ -72,6 +75,24 @@ int session_status(struct nl_socket *nlsk, int fd, u8 command, struct session_st
 	if (nlsock_talk(nlsk, session_parse_status, status))
 		return fail("%s", nlsk->problem);
 	return 0;
+}
+
+int session_wait(int fd, struct workload *workload, FILE *output, int milliseconds)
+{
+	enum { SESSION, WORKLOAD, OUTPUT };
+	struct pollfd fds[] = {
+		[SESSION] = { .fd = fd, .events = POLLIN },
+		[WORKLOAD] = { .fd = workload_fd(workload), .events = POLLIN },
+		[OUTPUT] = { .fd = fileno(output) },
+	};
+
+	if (!signals_want_end() && poll(fds, ARRAY_SIZE(fds), milliseconds) < 0 && errno != EINTR)
+		return -errno;
+	if (fds[OUTPUT].revents)
+		return -EPIPE;
+	if (fds[WORKLOAD].revents && workload_exited(workload))
+		return 0;
+	return !signals_want_end();
 }
 
 static int take_cgroup_id(const struct nlmsghdr *reply, void *id)

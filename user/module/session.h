@@ -4,6 +4,7 @@
 #define PMUDBG_MODULE_SESSION_H
 
 #include "core/cpulist.h"
+#include "core/workload.h"
 #include "module/socket.h"
 
 /* The members are those of the PMUDBG_A_STATUS nest. */
@@ -22,6 +23,12 @@ struct session_status {
 
 /* @command is PMUDBG_CMD_RECORD_GET or PMUDBG_CMD_RECORD_STOP. Reports its own failure. */
 int session_status(struct nl_socket *nlsk, int fd, u8 command, struct session_status *status);
+
+/*
+ * Waits until the session @fd has records, or for @milliseconds. Returns 1 if it should go on, 0
+ * once a signal or the end of @workload has ended it, and -EPIPE if nobody reads @output any more.
+ */
+int session_wait(int fd, struct workload *workload, FILE *output, int milliseconds);
 
 /* For nlsock_talk(): each fills in an int, or a struct session_status. 0 or -EBADMSG. */
 int session_take_fd(const struct nlmsghdr *reply, void *fd);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <search.h>
 
+#include "core/print.h"
 #include "core/term.h"
 #include "trace/summary.h"
 
@@ -114,106 +115,84 @@ static const struct {
 	[PMUDBG_TRACE_FILTER_PERF]     = { "perf", "by perf, which --all shows" },
 };
 
-static void add_writer(struct json *json, const struct writer *writer)
+static void print_writer(struct printer *out, const struct writer *writer, bool new_register)
 {
 	const struct msr_write *first = &writer->first;
+	bool by_place = first->stack && first->source != PMUDBG_SOURCE_MSR_DEVICE;
+	char *words = write_format_writer(first), *function = printable(first->stack ?: "");
 	char name[NAME_SIZE];
 
 	register_name(first->msr, name);
-	json_open_object(json, NULL);
-	json_add_hex(json, "msr", first->msr);
-	json_add_text(json, "name", name);
-	json_add_int(json, "count", (s64)writer->count);
-	json_add_int(json, "failed", (s64)writer->failed);
-	json_add_text(json, "source", write_source_name(first->source));
+	print_open_object(out, NULL);
+	print_hex(out, "msr", first->msr, NULL);
+	print_text(out, "name", name, new_register ? "%s%s%s\n" : NULL, style(STYLE_BOLD), name,
+		   style(STYLE_RESET));
+	print_int(out, "count", (s64)writer->count, "  %8llu", writer->count);
+	print_text(out, "source", write_source_name(first->source), "  %s", words);
 	if (first->pid)
-		json_add_int(json, "pid", first->pid);
+		print_int(out, "pid", first->pid, NULL);
 	else
-		json_add_null(json, "pid");
-	json_add_text(json, "comm", *first->comm ? first->comm : NULL);
-	json_add_text(json, "function", first->stack);
-	json_close(json);
-}
-
-static void print_json(const struct summary *summary, const struct session_status *status, FILE *out)
-{
-	struct json json;
-
-	json_begin(&json, out, JSON_LINE);
-	json_add_text(&json, "record", "summary");
-	json_add_int(&json, "seen", (s64)status->seen);
-	json_add_int(&json, "kept", (s64)status->kept);
-	json_add_int(&json, "filtered", (s64)status->filtered);
-	json_add_int(&json, "lost", (s64)status->lost);
-	json_open_object(&json, "filtered_by");
-	for (size_t i = 0; i < ARRAY_SIZE(filters); i++)
-		json_add_int(&json, filters[i].key, (s64)status->dropped[i]);
-	json_close(&json);
-	json_add_int(&json, "unseen", (s64)status->unseen);
-
-	json_open_array(&json, "writers");
-	array_for_each(writer, summary->writers, summary->nr_writers)
-		add_writer(&json, *writer);
-	json_close(&json);
-	json_add_int(&json, "unranked", (s64)summary->unranked);
-	json_end(&json);
-}
-
-static void print_writer(const struct writer *writer, FILE *out)
-{
-	const struct msr_write *first = &writer->first;
-	char *words = write_format_writer(first);
-
-	fprintf(out, "  %8llu  %s", writer->count, words);
-	if (first->stack && first->source != PMUDBG_SOURCE_MSR_DEVICE) {
-		fputs(": ", out);
-		put_printable(first->stack, out);
-	}
-	if (writer->failed)
-		fprintf(out, " (%llu failed)", writer->failed);
-	fputc('\n', out);
+		print_text(out, "pid", NULL, NULL);
+	print_text(out, "comm", *first->comm ? first->comm : NULL, NULL);
+	print_text(out, "function", first->stack, by_place ? ": %s" : NULL, function);
+	print_int(out, "failed", (s64)writer->failed, writer->failed ? " (%llu failed)" : NULL,
+		  writer->failed);
+	print_words(out, "\n");
+	print_close(out);
+	free(function);
 	free(words);
 }
 
-static void print_text(const struct summary *summary, const struct session_status *status, FILE *out)
+static void print_writers(struct printer *out, const struct summary *summary)
 {
 	u32 msr = 0;
 
 	if (summary->nr_writers)
-		fputs("\nWriters, by register:\n", out);
+		print_words(out, "\nWriters, by register:\n");
+	print_open_array(out, "writers");
 	array_for_each(writer, summary->writers, summary->nr_writers) {
-		char name[NAME_SIZE];
-
-		if (msr != (*writer)->first.msr) {
-			msr = (*writer)->first.msr;
-			register_name(msr, name);
-			fprintf(out, "%s%s%s\n", style(STYLE_BOLD), name, style(STYLE_RESET));
-		}
-		print_writer(*writer, out);
+		print_writer(out, *writer, msr != (*writer)->first.msr);
+		msr = (*writer)->first.msr;
 	}
-	if (summary->unranked)
-		fprintf(out, "%llu more writes came from writers past the limit of %d.\n",
-			summary->unranked, MAX_WRITERS);
+	print_close(out);
+	print_int(out, "unranked", (s64)summary->unranked,
+		  summary->unranked ? "%llu more writes came from writers past the limit of %d.\n" : NULL,
+		  summary->unranked, MAX_WRITERS);
+	if (summary->nr_writers)
+		print_words(out, "\n");
+}
 
-	fprintf(out, "%sWrites to the PMU: %llu seen, %llu kept, %llu filtered, %llu lost.\n",
-		summary->nr_writers ? "\n" : "", status->seen, status->kept, status->filtered,
-		status->lost);
+static void print_counts(struct printer *out, const struct session_status *status)
+{
+	print_int(out, "seen", (s64)status->seen, "Writes to the PMU: %llu seen", status->seen);
+	print_int(out, "kept", (s64)status->kept, ", %llu kept", status->kept);
+	print_int(out, "filtered", (s64)status->filtered, ", %llu filtered", status->filtered);
+	print_int(out, "lost", (s64)status->lost, ", %llu lost.\n", status->lost);
+
+	print_open_object(out, "filtered_by");
 	for (size_t i = 0; i < ARRAY_SIZE(filters); i++)
-		if (status->dropped[i])
-			fprintf(out, "  Filtered: %llu %s.\n", status->dropped[i], filters[i].words);
+		print_int(out, filters[i].key, (s64)status->dropped[i],
+			  status->dropped[i] ? "  Filtered: %llu %s.\n" : NULL, status->dropped[i],
+			  filters[i].words);
+	print_close(out);
+
+	print_int(out, "unseen", (s64)status->unseen, NULL);
 	if (status->unseen)
-		fprintf(out, "Changes with no write seen: %llu. Suspect firmware, a hypervisor or a driver's own\nWRMSR instruction.\n",
-			status->unseen);
+		print_words(out, "Changes with no write seen: %llu. Suspect firmware, a hypervisor or a driver's own\nWRMSR instruction.\n",
+			    status->unseen);
 }
 
 void summary_print(struct summary *summary, const struct session_status *status, bool json,
-		   FILE *out)
+		   FILE *file)
 {
+	struct printer out;
+
 	rank(summary);
-	if (json)
-		print_json(summary, status, out);
-	else
-		print_text(summary, status, out);
+	print_begin_line(&out, json, file);
+	print_text(&out, "record", "summary", NULL);
+	print_writers(&out, summary);
+	print_counts(&out, status);
+	print_end(&out);
 }
 
 static void free_writer(void *data)

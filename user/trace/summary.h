@@ -17,7 +17,7 @@ struct summary {
 
 void summary_add(struct summary *summary, const struct msr_write *write);
 void summary_print(struct summary *summary, const struct session_status *status, bool json,
-		   FILE *out);
+		   FILE *file);
 void summary_free(struct summary *summary);
 
 #endif /* PMUDBG_TRACE_SUMMARY_H */

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* pmudbg trace: prints each write to a PMU register, and then who wrote what. */
-#include <poll.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "commands.h"
@@ -18,6 +16,7 @@
 #define BATCH_SIZE	(128 << 10)
 /* The longest that a write waits, and the time between two looks for unseen changes. */
 #define ROUND_MS	250
+#define NSEC_PER_MSEC	1000000
 #define MAX_BANK	64
 
 enum { OPT_ALL = CLI_LONG, OPT_SUMMARY };
@@ -34,7 +33,11 @@ static const struct cli_option options[] = {
 
 struct tracing {
 	struct trace_request request;
-	bool by_name[PMUDBG_MAX_TRACED_MSRS];
+	/* How each of the request's registers was asked for. */
+	struct {
+		bool by_name;
+		bool follows;	/* in the same bank as the one before */
+	} asked[PMUDBG_MAX_TRACED_MSRS];
 	bool json, summary_only;
 	const char *path;
 
@@ -65,7 +68,7 @@ static int add_msr(struct tracing *t, u32 msr, bool by_name)
 	if (request->nr_msrs == ARRAY_SIZE(request->msrs))
 		return fail("-r takes at most %d registers; leave it out to trace all",
 			    PMUDBG_MAX_TRACED_MSRS);
-	t->by_name[request->nr_msrs] = by_name;
+	t->asked[request->nr_msrs].by_name = by_name;
 	request->msrs[request->nr_msrs++] = msr;
 	return 0;
 }
@@ -85,6 +88,7 @@ static int add_bank(struct tracing *t, const char *bank)
 			break;
 		if (add_msr(t, msr, true))
 			return -1;
+		t->asked[t->request.nr_msrs - 1].follows = index;
 	}
 	return index;
 }
@@ -102,8 +106,9 @@ static int report_unknown(const char *word)
 		    word, nearest.hint);
 }
 
-static int add_register(struct tracing *t, const char *word)
+static int add_register(void *data, const char *word)
 {
+	struct tracing *t = data;
 	u64 address;
 	int count;
 	u32 msr;
@@ -114,23 +119,11 @@ static int add_register(struct tracing *t, const char *word)
 		return add_msr(t, address, false);
 
 	count = add_bank(t, word);
+	if (count < 0)
+		return -1;
 	if (!count)
 		return report_unknown(word);
-	return min(count, 0);
-}
-
-static int registers_option(struct tracing *t, const char *text)
-{
-	char *copy = xstrdup(text), *rest = copy;
-	int err = 0;
-
-	while (rest && !err) {
-		const char *word = strsep(&rest, ",");
-
-		err = add_register(t, word + strspn(word, " "));
-	}
-	free(copy);
-	return err;
+	return 0;
 }
 
 static int take_option(struct tracing *t, int key, const char *argument)
@@ -141,7 +134,7 @@ static int take_option(struct tracing *t, int key, const char *argument)
 	case 'C':
 		return cpulist_option(&t->request.cpus, argument);
 	case 'r':
-		return registers_option(t, argument);
+		return cli_each_word(argument, add_register, t);
 	case OPT_ALL:
 		t->request.perf = true;
 		return 0;
@@ -198,7 +191,6 @@ static u32 counterpart(const struct pmudbg_pmu_info *pmu, u32 msr)
 static void adapt_registers(struct tracing *t, const struct pmudbg_pmu_info *pmu)
 {
 	char asked[NAME_SIZE], used[NAME_SIZE];
-	bool told = false;
 
 	for (size_t i = 0; i < t->request.nr_msrs && pmu->general_mask; i++) {
 		u32 *msr = &t->request.msrs[i], own;
@@ -206,17 +198,19 @@ static void adapt_registers(struct tracing *t, const struct pmudbg_pmu_info *pmu
 		if (*msr == REG_DEBUGCTL || pmudbg_msr_is_amd(*msr) == pmudbg_is_amd(pmu))
 			continue;
 
-		own = t->by_name[i] ? counterpart(pmu, *msr) : 0;
+		own = t->asked[i].by_name ? counterpart(pmu, *msr) : 0;
 		register_name(*msr, asked);
 		register_name(own, used);
 		if (own)
 			*msr = own;
-		if (own && !told)
+
+		if (t->asked[i].follows)
+			continue;
+		if (own)
 			notice("this CPU has no %s, so its %s is traced", asked, used);
-		else if (!told)
+		else
 			notice("%s is another maker's register, so only a stray write to it can show",
 			       asked);
-		told = true;
 	}
 }
 
@@ -288,50 +282,35 @@ static ssize_t read_batch(struct tracing *t)
 		print_write(t, &write);
 		done += (ssize_t)taken;
 	}
-	return outfile_flush(&t->out) ? -1 : size;
-}
-
-/* Returns 1 when there is more to do, 0 at the end, or -1. */
-static int wait_for_writes(struct tracing *t, int timeout)
-{
-	enum { SESSION, WORKLOAD, OUTPUT };
-	struct pollfd fds[] = {
-		[SESSION] = { .fd = t->session, .events = POLLIN },
-		[WORKLOAD] = { .fd = workload_fd(&t->workload), .events = POLLIN },
-		[OUTPUT] = { .fd = fileno(t->out.file) },
-	};
-
-	if (!signals_want_end() && poll(fds, ARRAY_SIZE(fds), timeout) < 0 && errno != EINTR)
-		return fail("cannot wait for writes: %s", strerror(errno));
-	if (fds[OUTPUT].revents)
-		return outfile_fail(&t->out, EPIPE);
-	return !signals_want_end() && !(fds[WORKLOAD].revents && workload_exited(&t->workload));
-}
-
-static s64 milliseconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+	if (outfile_flush(&t->out))
+		return -1;
+	return size;
 }
 
 /* Asking for the status makes the module look for unseen changes. */
 static int follow(struct tracing *t)
 {
-	s64 next_look = milliseconds() + ROUND_MS;
-	int more;
+	u64 last_look = monotonic_ns();
 
-	while ((more = wait_for_writes(t, (int)max(next_look - milliseconds(), (s64)0))) > 0) {
-		if (milliseconds() >= next_look) {
+	for (;;) {
+		u64 waited = (monotonic_ns() - last_look) / NSEC_PER_MSEC;
+		int more;
+
+		if (waited >= ROUND_MS) {
 			if (session_status(&t->nlsk, t->session, PMUDBG_CMD_RECORD_GET, &t->status))
 				return -1;
-			next_look = milliseconds() + ROUND_MS;
+			last_look = monotonic_ns();
+			waited = 0;
 		}
 		if (read_batch(t) < 0)
 			return -1;
+
+		more = session_wait(t->session, &t->workload, t->out.file, (int)(ROUND_MS - waited));
+		if (more < 0)
+			return outfile_fail(&t->out, -more);
+		if (!more)
+			return 0;
 	}
-	return more;
 }
 
 static int finish(struct tracing *t)
@@ -370,8 +349,9 @@ static int run_session(struct tracing *t)
 		goto close;
 	if (!t->workload.child)
 		notice("tracing writes to the PMU; press Ctrl-C to end");
-	if (!follow(t))
-		err = finish(t);
+	if (follow(t))
+		goto close;
+	err = finish(t);
 close:
 	if (outfile_close(&t->out))
 		err = -1;
@@ -390,9 +370,11 @@ static int run_trace(struct cli *cli)
 	if (workload_prepare(&t->workload, cli->argc ? cli->argv : NULL, NULL, 0))
 		goto end;
 	signals_catch();
-	if (!describe_cpus(t) && !run_session(t))
+	if (describe_cpus(t))
+		goto close;
+	if (!run_session(t))
 		status = STATUS_OK;
-
+close:
 	nlsock_close(&t->nlsk);
 	snapshot_free(&t->machine);
 	summary_free(&t->summary);
