@@ -9,7 +9,7 @@
 #include "schedule/describe.h"
 #include "snapshot/owners.h"
 
-#define ROW		"  %-7s %-26s %-6s %-8s %5s  %s\n"
+#define ROW		"  %-7s %-*s %-6s %-8s %5s  %s\n"
 #define TEXT_COLUMN	14
 #define SAME_EVENT	(PMUDBG_EVENT_F_PINNED | PMUDBG_EVENT_F_EXCLUSIVE |		\
 			 PMUDBG_EVENT_F_EXCLUDE_USER | PMUDBG_EVENT_F_EXCLUDE_KERNEL |	\
@@ -19,6 +19,11 @@
 struct span {
 	const struct open_event **events;
 	size_t count;
+};
+
+struct layout {
+	int name_width;
+	bool unfolded;
 };
 
 static int compare_texts(const char *a, const char *b)
@@ -166,7 +171,7 @@ static char *format_target(const struct span *line, const struct totals *totals)
 	return safe;
 }
 
-static void print_line(const struct span *line)
+static void print_line(const struct span *line, const struct layout *layout)
 {
 	char id[24], group[24] = "-", counter[NAME_SIZE] = "-", share[8] = "-";
 	const struct open_event *first = line->events[0];
@@ -186,7 +191,7 @@ static void print_line(const struct span *line)
 		snprintf(share, sizeof(share), "%.0f%%",
 			 100.0 * (double)min(totals.running, totals.enabled) / (double)totals.enabled);
 
-	printf(ROW, id, name, group, counter, share, target);
+	printf(ROW, id, layout->name_width, name, group, counter, share, target);
 	free(name);
 	free(target);
 }
@@ -199,28 +204,33 @@ static int compare_first_ids(const void *left, const void *right)
 }
 
 /* In the order in which they were opened, which keeps a group together. */
-static void print_lines(struct span section, bool unfolded)
+static void print_lines(struct span section, const struct layout *layout)
 {
 	struct span *lines = NULL;
 	size_t count = 0;
 
 	while (section.count)
-		*array_push(lines, count) = take_span(&section, unfolded ? NULL : compare_lines);
+		*array_push(lines, count) =
+			take_span(&section, layout->unfolded ? NULL : compare_lines);
 	if (lines)
 		qsort(lines, count, sizeof(*lines), compare_first_ids);
 	array_for_each(line, lines, count)
-		print_line(line);
+		print_line(line, layout);
 	free(lines);
 }
 
+/* Whether @events has @event, or what is the same event on another CPU or thread. */
 static bool is_among(const struct open_event *event, const struct open_event *const *events,
 		     size_t count)
 {
-	for (size_t i = 0; i < count; i++)
-		if (!compare_lines(event, events[i]) && event->owner.pid == events[i]->owner.pid &&
-		    (event_place(event) != event_place(events[i]) || event->task != events[i]->task ||
-		     event == events[i]))
+	array_for_each(other, events, count) {
+		if (event == *other)
 			return true;
+		if (compare_lines(event, *other) || event->owner.pid != (*other)->owner.pid)
+			continue;
+		if (event_place(event) != event_place(*other) || event->task != (*other)->task)
+			return true;
+	}
 	return false;
 }
 
@@ -239,7 +249,7 @@ static size_t gather_blockers(const struct span *section, const struct open_even
 	return count;
 }
 
-static void print_paragraph(const char *label, char *text)
+static void print_remark(const char *label, char *text)
 {
 	if (text)
 		print_folded(TEXT_COLUMN, label, text);
@@ -255,7 +265,7 @@ static enum style reason_style(enum reason reason)
 	return reason == REASON_COUNTING ? STYLE_GOOD : STYLE_BOLD;
 }
 
-static void print_section(const struct span *section, bool unfolded)
+static void print_section(const struct span *section, const struct layout *layout)
 {
 	const struct open_event *first = section->events[0], *blockers[MAX_BLOCKERS];
 	size_t nr_blockers = event_waits(first) ? gather_blockers(section, blockers) : 0;
@@ -265,11 +275,11 @@ static void print_section(const struct span *section, bool unfolded)
 	printf("\n%s%s%s: %s\n", style(reason_style(reason)), reason_name(reason), style(STYLE_RESET),
 	       owner);
 	free(owner);
-	print_lines(*section, unfolded);
+	print_lines(*section, layout);
 	if (first->cause != CAUSE_COUNTING)
-		print_paragraph("  Why:", open_event_why(first));
-	print_paragraph("  In the way:", blockers_format(blockers, nr_blockers));
-	print_paragraph("  Fix:", open_event_fix(first, blockers, nr_blockers));
+		print_remark("  Why:", open_event_why(first));
+	print_remark("  In the way:", blockers_format(blockers, nr_blockers));
+	print_remark("  Fix:", open_event_fix(first, blockers, nr_blockers));
 }
 
 static void print_summary(const struct span *all)
@@ -305,8 +315,22 @@ static void print_absence(const struct event_source *source)
 		puts("No event is open on the core PMUs.");
 }
 
+static int widest_name(struct span rest)
+{
+	size_t widest = strlen("EVENT");
+
+	while (rest.count) {
+		char *name = open_event_name(take_span(&rest, compare_lines).events[0]);
+
+		widest = max(widest, strlen(name));
+		free(name);
+	}
+	return (int)widest + 1;
+}
+
 void table_print(const struct event_list *list, const struct event_source *source, bool unfolded)
 {
+	struct layout layout = { .unfolded = unfolded };
 	struct span all = {}, rest;
 
 	array_for_each(event, list->events, list->count)
@@ -318,11 +342,12 @@ void table_print(const struct event_list *list, const struct event_source *sourc
 	}
 
 	qsort(all.events, all.count, sizeof(struct open_event *), compare_events);
-	printf(ROW, "ID", "EVENT", "GROUP", "COUNTER", "SHARE", "TARGET");
+	layout.name_width = widest_name(all);
+	printf(ROW, "ID", layout.name_width, "EVENT", "GROUP", "COUNTER", "SHARE", "TARGET");
 	for (rest = all; rest.count;) {
 		struct span section = take_span(&rest, compare_sections);
 
-		print_section(&section, unfolded);
+		print_section(&section, &layout);
 	}
 	print_summary(&all);
 	free(all.events);

@@ -167,6 +167,8 @@ int evlist_parse(struct evlist *list, const char *text)
 	char *copy, *rest;
 	int err = 0;
 
+	if (!text[strspn(text, BLANKS)])
+		return fail("the list of events is empty; name one, such as cycles");
 	if (!list->count && sysfs_pmus_read(&list->cores, SYSFS_CORE_PMUS))
 		return -1;
 

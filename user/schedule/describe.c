@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/prose.h"
+#include "core/term.h"
 #include "evsel/event.h"
 #include "schedule/describe.h"
 #include "snapshot/events.h"
@@ -52,15 +53,34 @@ static void format_modifiers(const struct open_event *event, char *text)
 	*text = '\0';
 }
 
+/* Newer perf opens even cycles as a raw event, which the user knows only by the name typed. */
+static char *alias_name(const struct open_event *event)
+{
+	struct encoding generic;
+
+	array_for_each(alias, event->pmu->aliases, event->pmu->nr_aliases) {
+		if (alias->config != event->config || alias->config1 != event->config1)
+			continue;
+		if (event_name_generic(alias->name, &generic) && generic.type == PERF_TYPE_HARDWARE)
+			return event_generic_name(generic.type, generic.config);
+		return printable(alias->name);
+	}
+	return NULL;
+}
+
 /* NULL if neither perf nor a table has a name for it. */
 static char *bare_name(const struct open_event *event)
 {
 	const struct asked *asked = &event->owner.asked;
-	char *generic = event_generic_name(event->type, event->config);
 	const char *name;
+	char *usual;
 
-	if (generic)
-		return generic;
+	if (event->type == PERF_TYPE_HARDWARE || event->type == PERF_TYPE_HW_CACHE)
+		usual = event_generic_name(event->type, event->config);
+	else
+		usual = alias_name(event);
+	if (usual)
+		return usual;
 	name = event_name_with_extra(&event->pmu->info, asked->selector,
 				     asked->extra_msr ? &asked->extra_value : NULL);
 	return name ? xstrdup(name) : NULL;

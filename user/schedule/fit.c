@@ -28,6 +28,17 @@ static long read_number(const struct sysfs_pmu *pmu, const char *file, long unkn
 	return number;
 }
 
+static void encode_aliases(struct core_pmu *pmu)
+{
+	array_for_each(alias, pmu->sysfs->aliases.entries, pmu->sysfs->aliases.count) {
+		struct perf_event_attr attr = {};
+
+		if (sysfs_pmu_encodes(pmu->sysfs, alias->name, &attr))
+			*array_push(pmu->aliases, pmu->nr_aliases) =
+				(struct pmu_alias){ alias->name, attr.config, attr.config1 };
+	}
+}
+
 int core_pmus_read(struct core_pmus *pmus)
 {
 	*pmus = (struct core_pmus){};
@@ -42,6 +53,7 @@ int core_pmus_read(struct core_pmus *pmus)
 			.turn_ns = max(turn_ms, 1L) * NS_PER_MS,
 			.alone = pmus->sysfs.count == 1,
 		};
+		encode_aliases(&pmus->list[pmus->count - 1]);
 	}
 	return 0;
 }
@@ -69,6 +81,8 @@ void core_pmus_identify(struct core_pmus *pmus, const struct snapshot *snap)
 
 void core_pmus_free(struct core_pmus *pmus)
 {
+	array_for_each(pmu, pmus->list, pmus->count)
+		free(pmu->aliases);
 	sysfs_pmus_free(&pmus->sysfs);
 	free(pmus->list);
 	*pmus = (struct core_pmus){};

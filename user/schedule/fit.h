@@ -13,6 +13,13 @@ struct core_pmu {
 	u64 general, fixed;	/* the counters that perf uses, as BIT_ULL(slot) */
 	u64 turn_ns;		/* between two rotations */
 	bool alone;		/* the machine is not hybrid */
+
+	/* The events that it names in sysfs. */
+	struct pmu_alias {
+		const char *name;
+		u64 config, config1;
+	} *aliases;
+	size_t nr_aliases;
 };
 
 struct core_pmus {

@@ -426,7 +426,7 @@ static void find_blockers(struct analysis *analysis, struct event_group *group, 
 	blockers_add_holders(&blockers, analysis->ahead, group, true);
 	blockers_add_holders(&blockers, queue, group, true);
 	if (cause != CAUSE_PINNED_FAILED) {
-		/* A CPU's flexible events outrank a task's, and a task's pinned ones a CPU's flexible. */
+		/* The ranks are the CPU's pinned, the task's pinned, the CPU's, the task's. */
 		blockers_add_holders(&blockers, analysis->ahead, group, false);
 		array_for_each(event, queue->task_pinned, queue->nr_task_pinned)
 			blockers_add(&blockers, *event);

@@ -52,7 +52,7 @@ static u64 asked_nibble(const struct counter *c)
 		nibble |= NIBBLE_USER;
 	if (selector & SELECTOR_KERNEL)
 		nibble |= NIBBLE_KERNEL;
-	/* On the slots counter that bit is metrics_clear, which perf does not keep in the selector. */
+	/* On the slots counter that bit is metrics_clear, which is not in perf's selector. */
 	if (is_slots_counter(c))
 		nibble |= c->config & NIBBLE_ANY_THREAD;
 	else if (selector & SELECTOR_ANY_THREAD)
