@@ -4,6 +4,8 @@
 # test-machines: alderlake
 # test-cpus: 4
 . "$SELFTESTS/lib/tap.sh"
+. "$SELFTESTS/lib/events.sh"
+. "$SELFTESTS/lib/manual.sh"
 need_module
 need_pmu
 
@@ -33,6 +35,23 @@ run pmuctl event -C 2 -t 4 -e 0x01c5 -c 1000003 -u pmudbg dump
 like "a busy CPU stands apart" "$out" '^  CPU 2$'
 like "its event is named" "$out" 'counting +BR_MISP_RETIRED:COND_TAKEN .* user interrupt \[0x5101c5\]'
 like "with its distance to overflow" "$out" 'overflows in 1,000,003 .*held by pmuctl \(pid [0-9]+\)'
+
+watchdog 1
+cp "$(command -v pmuctl)" cachestat
+hold ./cachestat event -C 1 -e 3
+example commands/dump.md "pmudbg dump"
+example commands/dump.md "pmudbg dump --map"
+pmudbg dump --map --watch -I 20 >maps 2>/dev/null &
+watcher=$!
+wait_for grep -q cachestat maps
+release
+wait_for grep -q '^PMC0    \.\.\.\.$' maps
+kill -INT $watcher
+wait $watcher
+is "a watched map follows the owners, which keep their letters" \
+	"$? $(awk '/^(PMC0|FIXED1) / { print $2 }' maps | xargs)" "0 .B.. AAAA .... AAAA"
+unlike "and is plain in a file" "$(cat maps)" "$(printf '\033')"
+watchdog 0
 
 echo 0 >$online
 run pmudbg dump -C 1-2

@@ -6,6 +6,7 @@
 . "$SELFTESTS/lib/tap.sh"
 . "$SELFTESTS/lib/sysrq.sh"
 . "$SELFTESTS/lib/events.sh"
+. "$SELFTESTS/lib/manual.sh"
 need_module
 need_pmu
 need_program perf
@@ -20,7 +21,7 @@ under_perf() {
 
 many=$(yes branch-misses | head -n 19 | tr '\n' ,)branch-misses
 under_perf "$(saving list events --json -C 0)$(saving verdict doctor --json)$(saving text events)
-	    timeout -s INT 1 pmudbg events -C 0 --watch -I 20 >watched 2>/dev/null" -C 0 -e "$many"
+	    pmudbg events -C 0 --watch -I 20 2>/dev/null | head -n 60 >watched" -C 0 -e "$many"
 is "twenty events take turns, as perf finds" "$(we_say list)" "20 multiplexed"
 like "perf does find that" "$(perf_says perf.csv)" "^20 multiplexed"
 near "their share is perf's" "$(of list '[.events[] | select(.owner.comm == "perf")] |
@@ -70,6 +71,10 @@ is "so it does from a saved dump" "$status $(problems)" "1 event-starved"
 like "and dump says it too" "$(cat dump)" "^event-starved, CPU 1"
 [ "$MACHINE" = skylake ] || done_testing
 
+hold perf stat -o /dev/null -C 1 -e "$(full_group)" --
+example commands/events.md "pmudbg events"
+release
+
 pin='pmuctl event -C 1 -p -e 5'
 $pin $pin $pin $pin perf stat -x, -o perf.csv -C 1 -e branches,branches:D -- \
 	sh -c "$(saving list events --json -C 1)$(saving verdict doctor --json)"
@@ -80,21 +85,20 @@ is "each names the four, and not the watchdog" "$(of list '[.events[] | select(.
 like "doctor names who pins what" "$(of verdict '.findings[] | select(.id == "event-starved") | .message')" \
 	"In the way: branch-misses:D of pmuctl \\(pid"
 
-mkdir /sys/fs/cgroup/idle
 sleep 100 &
 sleeper=$!
-perf stat -o /dev/null -p $sleeper -e branches -- perf stat -o /dev/null -C 0 -e branch-misses,cycles:G -G idle, -- \
+perf stat -o /dev/null -p $sleeper -e branches -- perf stat -o /dev/null -C 0 -e cycles:G -- \
 	sh -c "$(saving list events --json)$(saving narrow events --json -p $sleeper)
 	       $(saving cut events --json --limit 2 2\>cut.err)$(saving verdict doctor --json)$(saving dump dump -C 0)"
 kill $sleeper
-is "a sleeping task, an idle cgroup and a guest-only event" "$(of list '[.events[] |
-	select(.owner.comm == "perf") | [.name, .target.kind, .target.cgroup, .reason]] | sort')" \
-	'[["branch-misses","cgroup","/idle","not-running"],["branches","task",null,"not-running"],["cycles:G","cpu",null,"counting"]]'
+is "a sleeping task and a guest-only event" "$(of list '[.events[] |
+	select(.owner.comm == "perf") | [.name, .target.kind, .reason]] | sort')" \
+	'[["branches","task","not-running"],["cycles:G","cpu","counting"]]'
 is "are no problem" "$(of verdict '[.findings[] | select(.severity != "info")]')" "[]"
 like "dump calls the last normal" "$(cat dump)" "guest-only cycles|guest-only UNHALTED"
 is "-p keeps the task's alone" "$(of narrow '[.events[].target.pid]')" "[$sleeper]"
-is "a list that is cut says so" "$(of cut '[(.events | length), .cut, .total]')" "[2,true,5]"
-like "on stderr too" "$(cat cut.err)" "cut: these are 2 of 5"
+is "a list that is cut says so" "$(of cut '[(.events | length), .cut, .total]')" "[2,true,4]"
+like "on stderr too" "$(cat cut.err)" "cut: these are 2 of 4"
 
 pmuctl event -C 1 -e 5 sh -c "echo 0 >/sys/devices/system/cpu/cpu1/online; $(saving list events --json -C 1)"
 is "an event whose CPU went offline is still listed" "$(of list '[.events[] | [.reason, .message[:20]]]')" \

@@ -6,6 +6,7 @@
 . "$SELFTESTS/lib/tap.sh"
 . "$SELFTESTS/lib/sysrq.sh"
 . "$SELFTESTS/lib/events.sh"
+. "$SELFTESTS/lib/manual.sh"
 need_model
 pmuctl live count pmi
 
@@ -70,6 +71,11 @@ for write in "0x38d 0x30" "0x30a 0"; do
 done
 watchdog 0
 
+hold pmuctl event -C 1 -e 5
+pmuctl wr 1 0x186 0x4300c0
+example commands/dump.md "pmudbg dump -C 1"
+release
+
 run pmuctl event -C 1 -t 4 -e 0x1b7 sh -c 'pmuctl wr 1 0x1a6 0x10001; pmudbg doctor --json'
 like "an extra register" "$(evidence counter-overwritten)" "asked for 0x0, and it holds 0x10001.*-r 0x1a6\$"
 
@@ -85,5 +91,7 @@ else
 	is "a watchdog that perf has throttled for good" "$(problems)" watchdog-dead
 	like "names the sysctl" "$(evidence watchdog-dead)" "max_sample_rate = 100.*sysctl kernel.perf_event_max_sample_rate="
 	is "and gets no advice to sample less" "$(finding throttled .id)" ""
+	run pmudbg events --json
+	is "events has it as throttled" "$(json '[.events[] | [.cpu, .reason]] | sort')" '[[0,"counting"],[1,"throttled"]]'
 fi
 done_testing

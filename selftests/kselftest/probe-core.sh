@@ -5,6 +5,7 @@
 # test-programs: jq
 . "$SELFTESTS/lib/tap.sh"
 . "$SELFTESTS/lib/probe.sh"
+. "$SELFTESTS/lib/manual.sh"
 need_root
 need_pmu
 ! on_model || pmuctl live
@@ -65,6 +66,10 @@ fits "the report"
 like "the text has the filters" "$out" "-j\) +$lbr.*: .*any "
 
 if [ "$cores" != cpu ]; then
+	printf '#!/bin/sh\nexec confine -u %s "$@"\n' "$(command -v pmudbg)" >pmudbg
+	chmod +x pmudbg
+	PATH=$PWD:$PATH example commands/probe.md "pmudbg probe cpu_core msr software"
+
 	echo 0 >/sys/devices/system/cpu/cpu1/online
 	run pmudbg probe --json cpu_atom
 	like "a core type that is offline" "$(pmu cpu_atom .reason)" "none of its CPUs is online"

@@ -14,6 +14,20 @@ watchdog() {
 	echo "$1" >/proc/sys/kernel/nmi_watchdog
 }
 
+# hold WRAPPER...: keeps the wrapper's events open in the background, until "release".
+hold() {
+	rm -f held
+	# shellcheck disable=SC2016
+	"$@" sh -c 'echo $$ >held; exec sleep 1000' 2>hold.err &
+	holder=$!
+	wait_for test -s held
+}
+
+release() {
+	kill "$(cat held)"
+	wait "$holder"
+}
+
 # saving NAME ARGUMENT...: a command for a wrapper to run, which saves pmudbg's output as NAME.
 saving() {
 	kept=$1

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-// The text view of a large machine, and its colour.
+// The text view and the map of a large machine, and their colour.
 #include <fcntl.h>
 #include <termios.h>
 
+#include "view/map.h"
 #include "view/view.h"
 #include "samples.h"
 #include "testlib.h"
@@ -77,6 +78,81 @@ TEST(a_large_machine_fits_a_screen)
 
 	EXPECT_EQ(256, count(view(VIEW_UNFOLDED), "\n  CPU "));
 	EXPECT_EQ(256, count(view(VIEW_ALL), "PMC1    off"));
+}
+
+static char *draw(struct snapshot *snap, struct map_legend *legend)
+{
+	static char text[1 << 14];
+	char *map = map_draw(snap, legend);
+
+	snprintf(text, sizeof(text), "%s", map);
+	free(map);
+	return text;
+}
+
+static size_t widest_line(const char *text)
+{
+	size_t widest = 0;
+
+	for (; *text; text += strcspn(text, "\n") + 1)
+		widest = max(widest, strcspn(text, "\n"));
+	return widest;
+}
+
+TEST(the_map_puts_each_mark_under_its_cpu)
+{
+	struct map_legend legend = {};
+	struct snapshot snap = {};
+	const char *text;
+
+	make_machine(&snap);
+	/* One event is sound, and another has had its selector cleared. */
+	set_sample_register(&snap.cpus[73], 0x188, 0x5300c4);
+	add_sample_process(&snap.cpus[73], 2, 7, "a\033[2Jb");
+	add_sample_process(&snap.cpus[255], 3, 7, "a\033[2Jb");
+	set_sample_register(&snap.cpus[128], 0x186, 0)->faulted = true;
+	text = draw(&snap, &legend);
+
+	EXPECT_TRUE(strstr(text, "CPU     0        8        16       24       32       40       48       56\n"
+				 "PMC0    ........ ........ .?...... ........ "));
+	EXPECT_TRUE(strstr(strstr(text, "CPU     64 "), "\nPMC2    ........ .B...... "));
+	EXPECT_TRUE(strstr(strstr(text, "CPU     128 "), "\nPMC0    #....... "));
+	EXPECT_TRUE(strstr(strstr(text, "CPU     192 "), " .......!\nFIXED0 "));
+	EXPECT_EQ(32, count(text, " AAAAAAAA"));
+	EXPECT_TRUE(strstr(text, "\n  A  perf (pid 99), holds 256\n"));
+	EXPECT_TRUE(strstr(text, "(pid 7), holds 1\n"));
+	EXPECT_TRUE(strstr(text, "\n  !  overwritten"));
+	EXPECT_EQ(0, count(text, "\033"));
+	EXPECT_LE(widest_line(text), 80);
+	EXPECT_LE(count(text, "\n"), 48);
+
+	snapshot_free(&snap);
+	map_legend_free(&legend);
+}
+
+TEST(an_owner_keeps_its_letter_and_there_are_only_so_many)
+{
+	struct map_legend legend = {};
+	struct snapshot snap = {};
+	const char *text;
+
+	for (u32 n = 0; n < MAP_LETTERS + 2; n++) {
+		struct cpu_snapshot *cpu = add_sample_cpu(&snap, &sample_zen4);
+
+		set_sample_register(cpu, 0xc0010200, 0x530076);
+		add_sample_process(cpu, 0, 100 + n, "perf");
+	}
+	text = draw(&snap, &legend);
+	EXPECT_TRUE(strstr(text, "\nPMC0    ABCDEFGH IJKLMNOP QRSTUVWX YZabcdef ghijklmn opqrstuv wxyz++\n"));
+	EXPECT_TRUE(strstr(text, "\n  +  further owners"));
+
+	/* Those of the first and the third CPU change places. */
+	snap.cpus[0].owners->pid = 102;
+	snap.cpus[2].owners->pid = 100;
+	EXPECT_TRUE(strstr(draw(&snap, &legend), "\nPMC0    CBADEFGH "));
+
+	snapshot_free(&snap);
+	map_legend_free(&legend);
 }
 
 TEST(colour_is_for_terminals_that_want_it)
