@@ -3,7 +3,7 @@
 #include "lib/branch-filter.h"
 #include "module/attrs.h"
 #include "perf/writer.h"
-#include "record/report.h"
+#include "record/record.h"
 #include "seed.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <sys/syscall.h>
 
-#include "record/session.h"
+#include "record/record.h"
 #include "testlib.h"
 
 static struct nl_socket nlsk;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/report.h"
+#include "record/record.h"
 #include "testlib.h"
 
 /* The expected values are what perf stat -vv shows for these names. */
@@ -100,6 +100,7 @@ TEST(any_comm_stays_text_in_json)
 TEST(the_ranking_survives_the_growth_of_its_table)
 {
 	struct summary hot = {};
+	struct printer printer;
 	size_t size;
 	char *text;
 	FILE *out = open_memstream(&text, &size);
@@ -109,32 +110,14 @@ TEST(the_ranking_survives_the_growth_of_its_table)
 		summary_add_sample(&hot, (struct place){ NULL, i % 5 ? 0x1000 : 0 },
 				   i % 5 ? 0 : PMUDBG_SAMPLE_F_GUEST);
 	}
-	summary_show_symbols(&hot, &(struct summary_view){ .out = out, .top = 2 });
+	print_begin_line(&printer, false, out);
+	summary_show_symbols(&hot, &printer, 2);
 	fclose(out);
 	EXPECT_NE(NULL, strstr(text, "\n     4000  40.0%  0x1000 "));
 	EXPECT_NE(NULL, strstr(text, "\n     1000  10.0%  [guest] "));
 	EXPECT_NE(NULL, strstr(text, "and 5000 more"));
 	free(text);
 	summary_clear(&hot);
-}
-
-TEST(a_session_with_no_branches_says_so)
-{
-	struct record_options options = { .branch_filter = PMUDBG_BR_FILTER_ALL };
-	struct session_status status = { .kept = 3, .counts_branches = true, .branches = 1 };
-	struct shell_result said;
-
-	options.max_rate = read_max_sample_rate();
-	ASSERT_NE(NULL, freopen("said", "w", stderr));
-	report_troubles(&options, &status);
-	EXPECT_EQ(0, ftell(stderr));
-
-	status.branches = 0;
-	report_troubles(&options, &status);
-	fflush(stderr);
-	said = shell("cat said");
-	EXPECT_NE(NULL, strstr(said.out, "no branch record with any of 3 samples"));
-	shell_free(&said);
 }
 
 TEST_HARNESS_MAIN

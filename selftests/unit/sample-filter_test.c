@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "record/filter.h"
+#include "record/sample-filter.h"
 #include "testlib.h"
 
 #define ROUNDS	20000
 
-static struct filter filter;
-static struct filter_error error;
+static struct sample_filter filter;
+static struct sample_filter_error error;
 
 static int run_with(const char *text, const struct pmudbg_facts *facts)
 {
-	if (!filter_parse(&filter, text, &error))
+	if (!sample_filter_parse(&filter, text, &error))
 		return -2;
 	return pmudbg_sample_filter_run(&filter.program, facts);
 }
@@ -88,7 +88,8 @@ TEST(paths_end_where_a_reader_would_end_them)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		ASSERT_TRUE(filter_parse(&filter, cases[i][0], &error)) TH_LOG("%s", cases[i][0]);
+		ASSERT_TRUE(sample_filter_parse(&filter, cases[i][0], &error))
+			TH_LOG("%s", cases[i][0]);
 		EXPECT_EQ(strlen(cases[i][1]), (size_t)filter.sources[0].value.length);
 		EXPECT_EQ(0, strncmp(cases[i][1], filter.sources[0].value.start,
 				     strlen(cases[i][1])));
@@ -129,7 +130,7 @@ TEST(errors_point_at_their_column)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		ASSERT_FALSE(filter_parse(&filter, cases[i].text, &error))
+		ASSERT_FALSE(sample_filter_parse(&filter, cases[i].text, &error))
 			TH_LOG("%s", cases[i].text);
 		EXPECT_EQ(cases[i].column, error.position - cases[i].text + 1)
 			TH_LOG("%s", cases[i].text);
@@ -144,9 +145,9 @@ TEST(sixty_four_comparisons_are_the_limit)
 
 	for (int i = 1; i < 64; i++)
 		end = stpcpy(end, ",cpu>0");
-	EXPECT_TRUE(filter_parse(&filter, text, &error));
+	EXPECT_TRUE(sample_filter_parse(&filter, text, &error));
 	stpcpy(end, ",cpu>0");
-	ASSERT_FALSE(filter_parse(&filter, text, &error));
+	ASSERT_FALSE(sample_filter_parse(&filter, text, &error));
 	EXPECT_NE(NULL, strstr(error.message, "at most 64"));
 }
 

@@ -159,7 +159,7 @@ TEST(kallsyms)
 	      "ffffffff81000000 T startup_64\n"
 	      "ffffffff81000100 D data\nffffffffc0000000 t probe\t[module]\n", file);
 	fclose(file);
-	symtab_add_kallsyms(&table, "kallsyms");
+	symtab_add_kallsyms(&table, "kallsyms", NULL, 0);
 	symtab_sort(&table);
 	EXPECT_STREQ("startup_64", symtab_find(&table, 0xffffffff81000108)->name);
 	EXPECT_STREQ("probe", symtab_find(&table, 0xffffffffc0000008)->name);

@@ -154,12 +154,16 @@ static int run_classify(struct cli *cli)
 
 	if (!isatty(STDOUT_FILENO))
 		setvbuf(stdout, output_buffer, _IOFBF, sizeof(output_buffer));
-	if (!parse_options(cli, &options) && !open_input(&in, &options, cli->argv[0])) {
-		status = options.bytes ? classify_bytes(&options, &in, stdout) :
-					 classify_recording(&options, &in, stdout);
-		if (lines_close(&in))
-			status = STATUS_FAILED;
-	}
+	if (parse_options(cli, &options) || open_input(&in, &options, cli->argv[0]))
+		goto free;
+
+	if (options.bytes)
+		status = classify_bytes(&options, &in, stdout);
+	else
+		status = classify_recording(&options, &in, stdout);
+	if (lines_close(&in))
+		status = STATUS_FAILED;
+free:
 	free(options.elf_paths);
 	return status;
 }

@@ -87,7 +87,7 @@ static int take_line(struct script_source *source, const struct lines *in, char 
 static int conclude(const struct classify_options *options, struct pipeline *p)
 {
 	if (options->summary)
-		pipeline_print_summary(p, options->top, options->json, p->out);
+		pipeline_print_summary(p, options->top, options->json);
 	return pipeline_report_files(p);
 }
 
@@ -169,28 +169,31 @@ static int copy_perf_data(const struct classify_options *options, struct perf_re
 			  struct pipeline *p, const char *name)
 {
 	bool whole = options->filter == PMUDBG_BR_FILTER_ALL && !options->thunks;
-	FILE *report = p->out;
+	int status = STATUS_FAILED, fit, err;
+	struct printer counts;
 	struct outfile out;
-	int status, err;
 
-	if (outfile_open(&out, options->output)) {
-		outfile_close(&out);
-		return STATUS_FAILED;
-	}
+	if (outfile_open(&out, options->output))
+		goto close;
 	p->out = out.file;
 	p->writer = perf_writer_copy(out.file, out.seekable, perf_reader_header(reader),
 				     whole ? 0 : options->filter);
 	err = read_samples(reader, p, name);
 	perf_writer_end(p->writer);
-	status = pipeline_report_files(p);
+	fit = pipeline_report_files(p);
+	if (err)
+		goto close;
 
-	if (!err && !p->matched && p->untyped == p->records && out.target >= 0)
-		err = fail("no record has a known type, so %s is left as it was", out.path);
-	if (!err)
-		err = outfile_commit(&out);
-	if (outfile_close(&out) || err)
+	if (!p->matched && p->untyped == p->records && out.target >= 0)
+		notice("no record has a known type, so %s is left as it was", out.path);
+	else if (!outfile_commit(&out))
+		status = fit;
+close:
+	if (outfile_close(&out) || status == STATUS_FAILED)
 		return STATUS_FAILED;
-	pipeline_print_summary(p, 0, options->json, options->json && out.path ? report : stderr);
+	print_begin_line(&counts, options->json, options->json && out.path ? stdout : stderr);
+	pipeline_show_counts(p, &counts);
+	print_end(&counts);
 	warn_of_broken_ranges(options->filter, options->thunks);
 	return status;
 }

@@ -3,6 +3,21 @@
 #define PMUDBG_LBR_VIEW_H
 
 #include "module/query.h"
+#include "pipeline/pipeline.h"
+
+/* Something to show of each CPU. In text, neighbours that are alike are shown once. */
+struct lbr_view {
+	u64 filter;
+	struct pipeline *pipeline;	/* optional */
+	bool (*alike)(const struct lbr_stack *a, const struct lbr_stack *b);
+	void (*show)(struct lbr_view *view, const struct lbr_stack *stack, const struct cpulist *cpus);
+
+	/* For @show. */
+	struct printer out;
+	char words[PMUDBG_BR_WORDS_MAX];
+};
+
+void lbr_view_show(struct lbr_view *view, const struct lbr_stacks *all, bool json);
 
 /* The stacks, which the module has filtered with @filter. */
 void print_stacks(const struct lbr_stacks *all, u64 filter, bool json);

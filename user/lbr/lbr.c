@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "commands.h"
 #include "lbr/lbr-view.h"
-#include "pipeline/branch-io.h"
 
 enum { OPT_EXPLAIN = CLI_LONG, OPT_SUMMARY, OPT_NO_DEMANGLE };
 

@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "core/term.h"
 #include "lbr/lbr-view.h"
-#include "pipeline/pipeline.h"
 #include "snapshot/branch-stack.h"
 #include "snapshot/saved.h"
 #include "view/view.h"
-
-#define MAX_NOTES	4
 
 static const struct {
 	const char *words;
@@ -24,8 +21,13 @@ static bool records_reader(const struct lbr_stack *stack)
 	return pmudbg_lbr_records_reader(&stack->cpu.pmu, stack->cpu.regs, stack->cpu.nr_regs);
 }
 
-/* What a reader must know in order not to misread the entries. Ends with NULL. */
-static void find_notes(const struct lbr_stack *stack, const char *notes[MAX_NOTES + 1])
+static void note(struct printer *out, const char *text)
+{
+	print_text(out, NULL, text, "  note: %s\n", text);
+}
+
+/* What a reader must know in order not to misread the entries. */
+static void show_notes(struct printer *out, const struct lbr_stack *stack)
 {
 	bool hidden = false, unread = false;
 
@@ -37,17 +39,18 @@ static void find_notes(const struct lbr_stack *stack, const char *notes[MAX_NOTE
 			  !pmudbg_is_kernel_address(branch->from);
 	}
 
+	print_open_array(out, "notes");
 	if (stack->state == PMUDBG_LBR_STATE_HIDDEN)
-		*notes++ = "to get one under KVM, use -cpu host,pmu=on on a host whose KVM passes the LBR through";
+		note(out, "to get one under KVM, use -cpu host,pmu=on on a host whose KVM passes the LBR through");
 	if (records_reader(stack))
-		*notes++ = "ring 0 is being recorded, so reading the stack would shift it, and no entries are given; 'pmudbg record -j any' catches the workload's";
+		note(out, "ring 0 is being recorded, so reading the stack would shift it, and no entries are given; 'pmudbg record -j any' catches the workload's");
 	else if (stack->state != PMUDBG_LBR_STATE_RECORDING && stack->nr_entries)
-		*notes++ = "these entries are stale: they are from before it stopped";
+		note(out, "these entries are stale: they are from before it stopped");
 	if (hidden)
-		*notes++ = "kernel addresses are shown as 0x0 because of kernel.kptr_restrict";
+		note(out, "kernel addresses are shown as 0x0 because of kernel.kptr_restrict");
 	if (unread)
-		*notes++ = "a user branch has a type only while its task is running; 'pmudbg record -j any' types them as they happen";
-	*notes = NULL;
+		note(out, "a user branch has a type only while its task is running; 'pmudbg record -j any' classifies them as they happen");
+	print_close(out);
 }
 
 /* Returns the stack with the places of its branches, which last until the next one. */
@@ -67,69 +70,60 @@ static struct sample feed(struct pipeline *p, const struct lbr_stack *stack)
 	return p->held[0];
 }
 
-static void print_heading(const struct lbr_stack *stack, const struct cpulist *cpus)
+static void show_heading(struct printer *out, const struct lbr_stack *stack,
+			 const struct cpulist *cpus)
 {
 	u32 state = stack->state < ARRAY_SIZE(states) ? stack->state : PMUDBG_LBR_STATE_ABSENT;
 	char *list = cpulist_name(cpus), *title = lbr_title(&stack->cpu.pmu);
-	char *filter = state >= PMUDBG_LBR_STATE_RECORDING ? cpu_lbr_filter(&stack->cpu) : NULL;
+	char *filter = cpu_lbr_filter(&stack->cpu);
 
-	printf("%s%s%s: %s, %s%s%s", style(STYLE_BOLD), list, style(STYLE_RESET),
-	       stack->cpu.pmu.lbr_kind ? title : "LBR", style(states[state].style),
-	       states[state].words, style(STYLE_RESET));
-	if (filter)
-		printf(" (%s)", filter);
-	putchar('\n');
+	print_int(out, "cpu", stack->cpu.cpu, "%s%s%s: ", style(STYLE_BOLD), list, style(STYLE_RESET));
+	print_int(out, "depth", stack->cpu.pmu.lbr_depth, "%s, ",
+		  stack->cpu.pmu.lbr_kind ? title : "LBR");
+	print_text(out, "state", pmudbg_lbr_state_name(stack->state), "%s%s%s",
+		   style(states[state].style), states[state].words, style(STYLE_RESET));
+	print_text(out, "hardware_filter", filter,
+		   filter && state >= PMUDBG_LBR_STATE_RECORDING ? " (%s)" : NULL, filter);
+	print_flag(out, "records_reader", records_reader(stack), NULL);
+	print_words(out, "\n");
 	free(filter);
 	free(title);
 	free(list);
 }
 
-static void add_stack(struct json *json, const struct lbr_stack *stack, const char **notes,
-		      const struct sample *sample)
+/* The text has only those that fault. */
+static void show_registers(struct printer *out, const struct cpu_snapshot *cpu)
 {
-	json_open_object(json, NULL);
-	json_add_int(json, "cpu", stack->cpu.cpu);
-	json_add_text(json, "state", pmudbg_lbr_state_name(stack->state));
-	json_add_int(json, "depth", stack->cpu.pmu.lbr_depth);
-	json_take_text(json, "hardware_filter", cpu_lbr_filter(&stack->cpu));
-	json_add_bool(json, "records_reader", records_reader(stack));
-	json_open_array(json, "notes");
-	while (*notes)
-		json_add_text(json, NULL, *notes++);
-	json_close(json);
-	json_open_array(json, "registers");
-	array_for_each(reg, stack->cpu.regs, stack->cpu.nr_regs)
-		json_add_register(json, NULL, &stack->cpu.pmu, reg);
-	json_close(json);
-	json_add_stack(json, "entries", sample);
-	json_close(json);
+	print_open_array(out, "registers");
+	array_for_each(reg, cpu->regs, cpu->nr_regs) {
+		if (out->as_json)
+			json_add_register(&out->json, NULL, &cpu->pmu, reg);
+		else if (reg->faulted)
+			view_register(&cpu->pmu, reg, 2);
+	}
+	print_close(out);
 }
 
-/* As text, or as an element of @json if that is set. The text is of all these @cpus. */
-static void show_stack(struct pipeline *p, struct json *json, const struct lbr_stack *stack,
+static void show_stack(struct lbr_view *view, const struct lbr_stack *stack,
 		       const struct cpulist *cpus)
 {
-	struct sample sample = feed(p, stack);
-	const char *notes[MAX_NOTES + 1];
+	struct sample sample = feed(view->pipeline, stack);
+	struct printer *out = &view->out;
 
-	find_notes(stack, notes);
-	if (json) {
-		add_stack(json, stack, notes, &sample);
+	show_heading(out, stack, cpus);
+	show_registers(out, &stack->cpu);
+	show_notes(out, stack);
+	if (out->as_json) {
+		json_add_stack(&out->json, "entries", &sample);
 		return;
 	}
-
-	print_heading(stack, cpus);
-	array_for_each(reg, stack->cpu.regs, stack->cpu.nr_regs)
-		if (reg->faulted)
-			view_register(&stack->cpu.pmu, reg, 2);
-	for (const char **note = notes; *note; note++)
-		printf("  note: %s\n", *note);
 	for (size_t i = 0; i < sample.count; i++) {
 		fputs("  ", stdout);
 		branch_print(&sample.branches[i], &sample.ends[i], stdout);
 	}
 	if (!sample.count && stack->state >= PMUDBG_LBR_STATE_OFF && !records_reader(stack))
-		puts(p->filter == PMUDBG_BR_FILTER_ALL ? "  no entries" : "  no entry passes the filter");
+		puts(view->filter == PMUDBG_BR_FILTER_ALL ? "  no entries" :
+							    "  no entry passes the filter");
 }
 
 static bool has_nothing_to_show(const struct lbr_stack *stack)
@@ -140,38 +134,46 @@ static bool has_nothing_to_show(const struct lbr_stack *stack)
 	return !stack->nr_entries && stack->state <= PMUDBG_LBR_STATE_OFF;
 }
 
-static bool fold_together(const struct lbr_stack *a, const struct lbr_stack *b)
+static bool both_empty(const struct lbr_stack *a, const struct lbr_stack *b)
 {
 	return has_nothing_to_show(a) && has_nothing_to_show(b) && a->state == b->state &&
 	       a->cpu.pmu.lbr_depth == b->cpu.pmu.lbr_depth;
 }
 
-void print_stacks(const struct lbr_stacks *all, u64 filter, bool as_json)
+void lbr_view_show(struct lbr_view *view, const struct lbr_stacks *all, bool as_json)
 {
-	struct pipeline *p = pipeline_new(&output_summary, stdout, filter, true);
-	char words[PMUDBG_BR_WORDS_MAX];
-	struct json json;
+	struct printer *out = &view->out;
 
-	if (as_json) {
-		json_begin(&json, stdout, JSON_PRETTY);
-		json_add_text(&json, "filter", pmudbg_br_filter_format(filter, words));
-		json_open_array(&json, "cpus");
-	}
+	print_begin(out, as_json);
+	print_text(out, "filter", pmudbg_br_filter_format(view->filter, view->words), NULL);
+	print_open_array(out, "cpus");
 	for (size_t next = 0; next < all->count;) {
 		const struct lbr_stack *stack = &all->stacks[next];
 		struct cpulist cpus = {};
 
 		do
 			cpulist_add(&cpus, all->stacks[next++].cpu.cpu);
-		while (!as_json && next < all->count && fold_together(stack, &all->stacks[next]));
-		show_stack(p, as_json ? &json : NULL, stack, &cpus);
+		while (!as_json && next < all->count && view->alike(stack, &all->stacks[next]));
+		print_open_object(out, NULL);
+		view->show(view, stack, &cpus);
+		print_close(out);
 	}
-	if (as_json) {
-		json_close(&json);
-		json_end(&json);
-	}
-	pipeline_report_files(p);
-	pipeline_free(p);
+	print_close(out);
+	print_end(out);
+}
+
+void print_stacks(const struct lbr_stacks *all, u64 filter, bool json)
+{
+	struct lbr_view view = {
+		.filter = filter,
+		.pipeline = pipeline_new(&output_summary, stdout, filter, true),
+		.alike = both_empty,
+		.show = show_stack,
+	};
+
+	lbr_view_show(&view, all, json);
+	pipeline_report_files(view.pipeline);
+	pipeline_free(view.pipeline);
 }
 
 void summarize_stacks(const struct lbr_stacks *all, u64 filter, bool json)
@@ -180,7 +182,7 @@ void summarize_stacks(const struct lbr_stacks *all, u64 filter, bool json)
 
 	array_for_each(stack, all->stacks, all->count)
 		feed(p, stack);
-	pipeline_print_summary(p, 0, json, stdout);
+	pipeline_print_summary(p, 0, json);
 	if (!p->records)
 		notice("no CPU has an entry to count; 'pmudbg lbr' shows the state of each LBR");
 	pipeline_report_files(p);

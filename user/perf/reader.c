@@ -253,7 +253,7 @@ static int read_attrs(struct perf_reader *r, const struct perf_file_header *head
 				 section.size / sizeof(u64));
 	}
 	free(table);
-	return -r->failed;
+	return r->failed ? -1 : 0;
 }
 
 /* NULL for an id that no event has. Records that perf makes up have the id 0. */
@@ -423,15 +423,10 @@ static const void *peek_record(struct perf_reader *r)
 	}
 	if (header.size > r->end - r->position)
 		return no_record(r, "a record runs past the end of the data");
-	return scan(r, r->position, header.size) ?: no_record(r, cut);
-}
-
-static struct unpacker body_of(const void *record)
-{
-	struct unpacker in = unpacker_of(record, perf_record_header(record).size);
-
-	unpack(&in, 1, sizeof(struct perf_event_header));
-	return in;
+	record = scan(r, r->position, header.size);
+	if (!record)
+		return no_record(r, cut);
+	return record;
 }
 
 static void pass_on(struct perf_reader *r, const void *bytes, size_t size)
@@ -514,7 +509,7 @@ static void make_wait(struct perf_reader *r, const void *record, u64 time, bool 
 static void count_losses(struct perf_reader *r, const void *record)
 {
 	struct perf_event_header header = perf_record_header(record);
-	struct unpacker in = body_of(record);
+	struct unpacker in = perf_record_body(record);
 	u64 first = unpack_value(&in, u64);
 
 	if (header.type == PERF_RECORD_LOST)
@@ -577,7 +572,7 @@ static void take_record(struct perf_reader *r, const void *record, bool in_file)
 		r->settled = r->round_start;
 		r->round_start = r->position;
 	} else if (header.type == PERF_USER_ATTR) {
-		take_attr_record(r, body_of(record));
+		take_attr_record(r, perf_record_body(record));
 	} else if (header.type == PERF_USER_BUILD_ID && !add_build_id(r, &whole)) {
 		damaged(r, r->position, "a build id is malformed");
 	}
@@ -608,7 +603,7 @@ static void take_plain_records(struct perf_reader *r)
 /* All the compressed records are one stream, which perf cuts anywhere. */
 static void take_compressed(struct perf_reader *r, const void *record)
 {
-	struct unpacker in = body_of(record);
+	struct unpacker in = perf_record_body(record);
 	ZSTD_inBuffer from = { .size = in.end - in.next };
 	ZSTD_outBuffer to = { .dst = r->plain.data, .size = WINDOW_SIZE };
 
@@ -639,7 +634,7 @@ static void take_compressed(struct perf_reader *r, const void *record)
 /* Two kinds of record are followed by data that their size leaves out. */
 static u64 payload_size(const void *record)
 {
-	struct unpacker in = body_of(record);
+	struct unpacker in = perf_record_body(record);
 	u32 type = perf_record_header(record).type;
 
 	if (type == PERF_USER_AUXTRACE)
@@ -729,9 +724,9 @@ static int read_pipe_header(struct perf_reader *r)
 		struct perf_section payload = { r->position + header.size, payload_size(record) };
 
 		if (header.type == PERF_USER_ATTR)
-			take_attr_record(r, body_of(record));
+			take_attr_record(r, perf_record_body(record));
 		else if (header.type == PERF_USER_FEATURE)
-			take_feature_record(r, body_of(record));
+			take_feature_record(r, perf_record_body(record));
 		else if (header.type == PERF_USER_TRACING_DATA)
 			set_feature(r, FEATURE_TRACING_DATA,
 				    read_section(r, payload, "it ends inside its tracing data"),
@@ -740,7 +735,7 @@ static int read_pipe_header(struct perf_reader *r)
 			break;
 		r->position = payload.offset + payload.size;
 	}
-	return -r->failed;
+	return r->failed ? -1 : 0;
 }
 
 /* The header of a file points to its end, so one that comes through a pipe is saved first. */
@@ -748,13 +743,13 @@ static int spool(struct perf_reader *r)
 {
 	r->spool = tmpfile();
 	r->file_size = 0;
-	while (r->spool && scan(r, r->file_size, 1))
-		r->file_size += fwrite(r->scan->data, 1, r->scan->size, r->spool) ?: r->scan->size;
+	while (r->spool && !ferror(r->spool) && scan(r, r->file_size, 1))
+		r->file_size += fwrite(r->scan->data, 1, r->scan->size, r->spool);
 	if (!r->spool || fflush(r->spool) || ferror(r->spool))
 		return fail("cannot save %s in %s: %s", r->name, P_tmpdir, strerror(errno));
 	r->fd = fileno(r->spool);
 	r->seekable = true;
-	return -r->failed;
+	return r->failed ? -1 : 0;
 }
 
 static int read_file_header(struct perf_reader *r, u64 size)
@@ -799,6 +794,7 @@ static int read_header(struct perf_reader *r)
 {
 	const u8 *start = scan(r, 0, PERF_PIPE_HEADER_SIZE);
 	u64 size;
+	int err;
 
 	if (!start)
 		return damaged(r, r->scan->size, "it ends inside its header");
@@ -810,8 +806,12 @@ static int read_header(struct perf_reader *r)
 			    r->name);
 
 	memcpy(&size, start + PERF_MAGIC_SIZE, sizeof(size));
-	if (size == PERF_PIPE_HEADER_SIZE ? read_pipe_header(r) : read_file_header(r, size))
-		return -1;
+	if (size == PERF_PIPE_HEADER_SIZE)
+		err = read_pipe_header(r);
+	else
+		err = read_file_header(r, size);
+	if (err)
+		return err;
 	if (!r->header.attr_count)
 		return damaged(r, r->position, "no event is described before its records");
 	if (!is_x86(perf_reader_string(r, FEATURE_ARCH)))

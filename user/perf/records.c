@@ -90,18 +90,11 @@ const char *unpack_string(struct unpacker *in)
 	return text && memchr(text, '\0', size) ? text : "";
 }
 
-static struct unpacker record_body(const void *record)
-{
-	struct perf_event_header header = perf_record_header(record);
-
-	return unpacker_of((const u8 *)record + sizeof(header), header.size - sizeof(header));
-}
-
 /* The word that the sample_type bits @later follow, at the end of a record. */
 static u64 trailing_word(const struct perf_event_attr *attr, const void *record, u64 later)
 {
 	size_t distance = (1 + hweight64(attr->sample_type & later)) * sizeof(u64);
-	struct unpacker in = record_body(record);
+	struct unpacker in = perf_record_body(record);
 
 	if (!attr->sample_id_all)
 		return 0;
@@ -113,7 +106,7 @@ u64 perf_record_id(const struct perf_event_attr *attr, const void *record)
 {
 	const u64 before_id = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR;
 	bool identifier = attr->sample_type & PERF_SAMPLE_IDENTIFIER;
-	struct unpacker in = record_body(record);
+	struct unpacker in = perf_record_body(record);
 
 	if (!identifier && !(attr->sample_type & PERF_SAMPLE_ID))
 		return 0;
@@ -160,7 +153,7 @@ bool perf_parse_sample(const struct perf_attr *attr, const void *record, struct 
 		       struct perf_stack *stack)
 {
 	u16 mode = perf_record_header(record).misc & PERF_RECORD_MISC_CPUMODE_MASK;
-	struct unpacker in = record_body(record);
+	struct unpacker in = perf_record_body(record);
 	u64 type = attr->attr->sample_type;
 
 	*sample = (struct sample){ .pid = ANY_PID, .tid = ANY_PID, .cpu = -1 };
@@ -284,7 +277,7 @@ static bool parse_mmap(struct unpacker *in, struct perf_event_header header,
 int perf_parse_event(const void *record, u64 time, struct task_event *event)
 {
 	struct perf_event_header header = perf_record_header(record);
-	struct unpacker in = record_body(record);
+	struct unpacker in = perf_record_body(record);
 	bool wanted = true;
 
 	*event = (struct task_event){ .time = time, .pid = unpack_value(&in, int) };

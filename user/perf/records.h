@@ -141,6 +141,13 @@ static inline struct perf_event_header perf_record_header(const void *record)
 	return header;
 }
 
+static inline struct unpacker perf_record_body(const void *record)
+{
+	struct perf_event_header header = perf_record_header(record);
+
+	return unpacker_of((const u8 *)record + sizeof(header), header.size - sizeof(header));
+}
+
 /* Where a sample's branch stack is. */
 struct perf_stack {
 	const u8 *start, *end;		/* from its count to the end of its counters */

@@ -38,27 +38,25 @@ static void count(struct pipeline *p, const struct sample *sample)
 
 const struct output output_summary = { .sample = count };
 
-void pipeline_print_summary(struct pipeline *p, size_t top, bool as_json, FILE *out)
+void pipeline_show_counts(const struct pipeline *p, struct printer *out)
 {
-	struct json json;
-	struct summary_view view = { out, as_json ? &json : NULL, top };
 	char filter[PMUDBG_BR_WORDS_MAX];
 
 	pmudbg_br_filter_format(p->filter, filter);
-	if (as_json) {
-		json_begin(&json, out, JSON_PRETTY);
-		json_add_text(&json, "filter", filter);
-		json_add_int(&json, "records", (s64)p->records);
-		json_add_int(&json, "matched", (s64)p->matched);
-		json_add_int(&json, "unknown", (s64)p->untyped);
-	} else {
-		fprintf(out, "%llu of %llu records match %s; %llu have no known type\n", p->matched,
-			p->records, filter, p->untyped);
-	}
-	if (p->output == &output_summary)
-		summary_show_sites(&p->summary, &view);
-	if (as_json)
-		json_end(&json);
+	print_int(out, "matched", (s64)p->matched, "%llu of ", p->matched);
+	print_int(out, "records", (s64)p->records, "%llu records ", p->records);
+	print_text(out, "filter", filter, "match %s; ", filter);
+	print_int(out, "unknown", (s64)p->untyped, "%llu have no known type\n", p->untyped);
+}
+
+void pipeline_print_summary(const struct pipeline *p, size_t top, bool as_json)
+{
+	struct printer out;
+
+	print_begin(&out, as_json);
+	pipeline_show_counts(p, &out);
+	summary_show_sites(&p->summary, &out, top);
+	print_end(&out);
 }
 
 static void print_sample_json(struct pipeline *p, const struct sample *sample)
@@ -90,16 +88,16 @@ static void print_sample_json(struct pipeline *p, const struct sample *sample)
 const struct output output_samples_json = { .sample = print_sample_json };
 
 /* A sample's line names no process, so the mapping that was printed last must be its own. */
-static void announce(struct pipeline *p, int pid, u64 address)
+static void print_mapping(struct pipeline *p, int pid, u64 address)
 {
 	const struct mapping *mapping = tracker_mapping(&p->tracker, pid, address);
-	const struct mapping *last = space_find(&p->announced, address);
+	const struct mapping *last = space_find(&p->printed, address);
 
 	if (!mapping || !mapping->image ||
 	    (last && last->image == mapping->image &&
 	     last->start - last->offset == mapping->start - mapping->offset))
 		return;
-	space_add(&p->announced, mapping);
+	space_add(&p->printed, mapping);
 	brstack_print_mmap(pid, mapping->start, mapping->end - mapping->start, mapping->offset,
 			   files_identify(&p->tracker.files, mapping), mapping->image->path, p->out);
 }
@@ -107,8 +105,8 @@ static void announce(struct pipeline *p, int pid, u64 address)
 static void print_brstack(struct pipeline *p, const struct sample *sample)
 {
 	for (size_t i = 0; i < sample->count; i++) {
-		announce(p, sample->pid, sample->branches[i].from);
-		announce(p, sample->pid, sample->branches[i].to);
+		print_mapping(p, sample->pid, sample->branches[i].from);
+		print_mapping(p, sample->pid, sample->branches[i].to);
 	}
 	brstack_print_sample(sample->ip, sample->branches, sample->count, p->out);
 }

@@ -8,11 +8,11 @@
 /* Fewer misfits than this prove nothing. */
 #define EVIDENCE	8
 #define MISSING_SHOWN	5
-#define FIRST_VERDICTS	1024
-#define MAX_VERDICTS	(1 << 19)
+#define MIN_CACHE_SIZE	1024
+#define MAX_CACHE_SIZE	(1 << 19)
 
 /* All that follows from a record's addresses, in one version of an address space. */
-struct verdict {
+struct branch_class {
 	u64 from, to, version;
 	struct branch_ends ends;
 	u16 flags;
@@ -21,7 +21,7 @@ struct verdict {
 	bool misfit, used;
 };
 
-_Static_assert(sizeof(struct verdict) == 64, "one cache line");
+_Static_assert(sizeof(struct branch_class) == 64, "one cache line");
 
 /* Filtering */
 
@@ -73,19 +73,19 @@ static void filter_stack(struct pipeline *p, struct sample *sample)
 	p->untyped += untyped;
 }
 
-static void new_verdicts(struct pipeline *p, size_t capacity)
+static void new_cache(struct pipeline *p, size_t capacity)
 {
-	size_t size = capacity * sizeof(*p->verdicts);
+	size_t size = capacity * sizeof(*p->cache);
 
-	p->verdict_capacity = capacity;
-	p->verdicts = memset(must(aligned_alloc(sizeof(*p->verdicts), size)), 0, size);
+	p->cache_capacity = capacity;
+	p->cache = memset(must(aligned_alloc(sizeof(*p->cache), size)), 0, size);
 }
 
 struct pipeline *pipeline_new(const struct output *output, FILE *out, u64 filter, bool live)
 {
 	struct pipeline *p = xcalloc(1, sizeof(*p));
 
-	new_verdicts(p, FIRST_VERDICTS);
+	new_cache(p, MIN_CACHE_SIZE);
 	p->output = output;
 	p->out = out;
 	p->filter = filter;
@@ -97,12 +97,10 @@ struct pipeline *pipeline_new(const struct output *output, FILE *out, u64 filter
 
 void pipeline_free(struct pipeline *p)
 {
-	if (!p)
-		return;
 	summary_clear(&p->summary);
-	space_clear(&p->announced);
+	space_clear(&p->printed);
 	tracker_free(&p->tracker);
-	free(p->verdicts);
+	free(p->cache);
 	free(p);
 }
 
@@ -119,16 +117,16 @@ static bool leaves_module(const struct image *image, const u8 *text, size_t size
 }
 
 /* perf's type may be a guess of Linux's decoder, so it plays no part in this. */
-static void judge(struct verdict *verdict)
+static void classify_text(struct branch_class *class)
 {
-	struct pmudbg_branch branch = { .from = verdict->from, .to = verdict->to };
-	struct image *image = verdict->ends.from.image;
+	struct pmudbg_branch branch = { .from = class->from, .to = class->to };
+	struct image *image = class->ends.from.image;
 	unsigned int flags = PMUDBG_TEXT_FUSED;
 	struct pmudbg_insn insn;
 	const u8 *text;
 	size_t size;
 
-	text = image_text(image, verdict->ends.from.address, &size);
+	text = image_text(image, class->ends.from.address, &size);
 	if (text)
 		flags |= (image->is_32bit ? PMUDBG_TEXT_32BIT : 0) |
 			 (image->is_patched ? PMUDBG_TEXT_PATCHED : 0);
@@ -137,51 +135,52 @@ static void judge(struct verdict *verdict)
 	else
 		pmudbg_branch_classify(&branch, text, size, flags);
 
-	verdict->type = branch.type;
-	verdict->flags = branch.flags;
-	verdict->moved = branch.from - verdict->from;
-	verdict->misfit = text && (branch.type == PMUDBG_BR_NONE || branch.type == PMUDBG_BR_UNKNOWN);
+	class->type = branch.type;
+	class->flags = branch.flags;
+	class->moved = branch.from - class->from;
+	class->misfit = text && (branch.type == PMUDBG_BR_NONE || branch.type == PMUDBG_BR_UNKNOWN);
 }
 
-static inline struct verdict *verdict_slot(const struct pipeline *p, u64 from, u64 to, u64 version)
+static inline struct branch_class *cache_slot(const struct pipeline *p, u64 from, u64 to,
+					      u64 version)
 {
 	for (size_t i = hash_pair(from, to + version * 4099);; i++) {
-		struct verdict *verdict = &p->verdicts[i & (p->verdict_capacity - 1)];
+		struct branch_class *class = &p->cache[i & (p->cache_capacity - 1)];
 
-		if ((verdict->from == from && verdict->to == to && verdict->version == version) ||
-		    !verdict->used)
-			return verdict;
+		if ((class->from == from && class->to == to && class->version == version) ||
+		    !class->used)
+			return class;
 	}
 }
 
 /* At its largest the table starts anew, which also rids it of address spaces that are gone. */
-static void make_room(struct pipeline *p)
+static void grow_cache(struct pipeline *p)
 {
-	struct verdict *old = p->verdicts;
-	size_t old_capacity = p->verdict_capacity;
+	struct branch_class *old = p->cache;
+	size_t old_capacity = p->cache_capacity;
 
-	if (old_capacity == MAX_VERDICTS) {
+	if (old_capacity == MAX_CACHE_SIZE) {
 		memset(old, 0, old_capacity * sizeof(*old));
-		p->verdict_count = 0;
+		p->cache_count = 0;
 		return;
 	}
-	new_verdicts(p, 2 * old_capacity);
+	new_cache(p, 2 * old_capacity);
 	for (size_t i = 0; i < old_capacity; i++)
 		if (old[i].used)
-			*verdict_slot(p, old[i].from, old[i].to, old[i].version) = old[i];
+			*cache_slot(p, old[i].from, old[i].to, old[i].version) = old[i];
 	free(old);
 }
 
-static const struct verdict *add_verdict(struct pipeline *p, const struct pmudbg_branch *branch,
-					 int pid, u64 version)
+static const struct branch_class *add_to_cache(struct pipeline *p, int pid, u64 version,
+					       const struct pmudbg_branch *branch)
 {
-	struct verdict *verdict;
+	struct branch_class *class;
 
-	if (4 * p->verdict_count >= p->verdict_capacity)
-		make_room(p);
-	p->verdict_count++;
-	verdict = verdict_slot(p, branch->from, branch->to, version);
-	*verdict = (struct verdict){
+	if (4 * p->cache_count >= p->cache_capacity)
+		grow_cache(p);
+	p->cache_count++;
+	class = cache_slot(p, branch->from, branch->to, version);
+	*class = (struct branch_class){
 		.from = branch->from,
 		.to = branch->to,
 		.version = version,
@@ -190,21 +189,21 @@ static const struct verdict *add_verdict(struct pipeline *p, const struct pmudbg
 		.used = true,
 	};
 	if (!p->tracker.files.live)
-		judge(verdict);
-	return verdict;
+		classify_text(class);
+	return class;
 }
 
-static void apply_verdict(struct pipeline *p, const struct verdict *verdict,
-			  struct pmudbg_branch *branch, struct branch_ends *ends)
+static void apply_class(struct pipeline *p, const struct branch_class *class,
+			struct pmudbg_branch *branch, struct branch_ends *ends)
 {
 	if (unlikely(branch->flags & PMUDBG_BR_F_ABORT)) {
 		branch->type = PMUDBG_BR_ABORT;
 	} else {
-		branch->type = verdict->type;
-		branch->flags |= verdict->flags;
-		branch->from += verdict->moved;
-		ends->from.address += verdict->moved;
-		if (unlikely(verdict->misfit) && !file_of(ends->from.image)->verified) {
+		branch->type = class->type;
+		branch->flags |= class->flags;
+		branch->from += class->moved;
+		ends->from.address += class->moved;
+		if (unlikely(class->misfit) && !file_of(ends->from.image)->verified) {
 			file_of(ends->from.image)->misfits++;
 			p->has_misfits = true;
 		}
@@ -215,21 +214,21 @@ static void apply_verdict(struct pipeline *p, const struct verdict *verdict,
 }
 
 /* For a record whose places do not follow from its process's address space. */
-static const struct verdict *judge_alone(struct verdict *verdict, const struct sample *sample,
-					 size_t index)
+static const struct branch_class *classify_uncached(struct branch_class *class,
+						    const struct sample *sample, size_t index)
 {
 	const struct pmudbg_branch *branch = &sample->branches[index];
 
-	*verdict = (struct verdict){
+	*class = (struct branch_class){
 		.from = branch->from,
 		.to = branch->to,
 		.ends = { { NULL, branch->from }, { NULL, branch->to } },
 		.used = true,
 	};
 	if (sample->ends)
-		verdict->ends = sample->ends[index];
-	judge(verdict);
-	return verdict;
+		class->ends = sample->ends[index];
+	classify_text(class);
+	return class;
 }
 
 /* The types that the filter drops, and that neither folding nor a wrong file can change. */
@@ -249,29 +248,31 @@ static void classify_stack(struct pipeline *p, const struct sample *in, struct s
 
 	for (size_t i = 0; i < depth; i++) {
 		const struct pmudbg_branch *branch = &branches[i];
-		const struct verdict *verdict;
-		struct verdict own;
+		const struct branch_class *class;
+		struct branch_class own;
 
 		if (unlikely(!(branch->from | branch->to) && !branch->type)) {
 			empty++;
 			continue;
 		}
-		verdict = unlikely(alone) ? judge_alone(&own, in, i) :
-					    verdict_slot(p, branch->from, branch->to, version);
-		if (unlikely(!verdict->used))
-			verdict = add_verdict(p, branch, in->pid, version);
-		if (verdict->ends.from.image)
-			file_of(verdict->ends.from.image)->records++;
-		if (skipped & BIT(verdict->type) && !branch->type &&
+		if (unlikely(alone))
+			class = classify_uncached(&own, in, i);
+		else
+			class = cache_slot(p, branch->from, branch->to, version);
+		if (unlikely(!class->used))
+			class = add_to_cache(p, in->pid, version, branch);
+		if (class->ends.from.image)
+			file_of(class->ends.from.image)->records++;
+		if (skipped & BIT(class->type) && !branch->type &&
 		    !(branch->flags & PMUDBG_BR_F_ABORT))
 			continue;
 
 		out->branches[count] = *branch;
-		out->ends[count] = verdict->ends;
+		out->ends[count] = class->ends;
 		out->origins[count] = i;
 		/* Where pmudbg has classified it before, that was from better or the same text. */
 		if (!branch->type && !live)
-			apply_verdict(p, verdict, &out->branches[count], &out->ends[count]);
+			apply_class(p, class, &out->branches[count], &out->ends[count]);
 		else if (branch->type >= __PMUDBG_BR_MAX)
 			out->branches[count].type = PMUDBG_BR_UNKNOWN;
 		count++;
@@ -370,7 +371,7 @@ static bool mostly_misfits(const struct file *file)
 }
 
 /* So many records do not fit that the rest may do so by chance. */
-static bool is_hopeless(struct image *image)
+static bool is_wrong_file(struct image *image)
 {
 	return image && file_of(image)->misfits >= EVIDENCE && mostly_misfits(file_of(image));
 }
@@ -386,7 +387,7 @@ static void warn_of_misfits(struct file *file)
 	file->warned = true;
 	notice("warning: %s does not fit the recording: %llu of %llu records match no branch in it",
 	       file->image.opened_as, file->misfits, file->records);
-	if (is_hopeless(&file->image))
+	if (is_wrong_file(&file->image))
 		notice("types that the recording does not prove are given as unknown");
 	notice("give the build that was recorded with --elf; if other programs ran too, use perf.data itself or "
 	       PERF_SCRIPT);
@@ -398,9 +399,9 @@ static void withdraw_unproved(struct pmudbg_branch *branch, struct branch_ends *
 	const u32 proved = BIT(PMUDBG_BR_COND) | BIT(PMUDBG_BR_JMP) | BIT(PMUDBG_BR_CALL) |
 			   BIT(PMUDBG_BR_ZERO_CALL) | BIT(PMUDBG_BR_ABORT);
 
-	if (is_hopeless(ends->to.image))
+	if (is_wrong_file(ends->to.image))
 		ends->to = (struct place){ NULL, branch->to };
-	if (!is_hopeless(ends->from.image))
+	if (!is_wrong_file(ends->from.image))
 		return;
 	ends->from = (struct place){ NULL, branch->from };
 	if (!(proved & BIT(branch->type))) {
@@ -409,11 +410,11 @@ static void withdraw_unproved(struct pmudbg_branch *branch, struct branch_ends *
 	}
 }
 
-/* Returns whether any file of the records in hand is hopeless. */
+/* Returns whether any file of the records in hand is the wrong one. */
 static bool check_fit(struct pipeline *p)
 {
 	const struct image *last[2] = {};
-	bool hopeless = false;
+	bool wrong_file = false;
 
 	for (size_t i = 0; p->has_misfits && i < p->waiting; i++) {
 		struct image *images[] = { p->ends[i].from.image, p->ends[i].to.image };
@@ -423,10 +424,10 @@ static bool check_fit(struct pipeline *p)
 				continue;
 			last[end] = images[end];
 			warn_of_misfits(file_of(images[end]));
-			hopeless |= is_hopeless(images[end]);
+			wrong_file |= is_wrong_file(images[end]);
 		}
 	}
-	return hopeless;
+	return wrong_file;
 }
 
 /* The flow */

@@ -46,9 +46,9 @@ struct pipeline {
 	u64 unreadable;		/* live processes whose mappings could not be read */
 	int unreadable_error;
 
-	struct space announced;	/* the mappings that output_brstack has printed */
-	struct verdict *verdicts;
-	size_t verdict_count, verdict_capacity;
+	struct space printed;	/* the mappings that output_brstack has printed */
+	struct branch_class *cache;
+	size_t cache_count, cache_capacity;
 	u8 kept[__PMUDBG_BR_MAX];	/* the filter, as a table */
 	u32 dropped_types;
 
@@ -75,8 +75,10 @@ void pipeline_flush(struct pipeline *pipeline);
 
 /* Says which files were missing or do not fit, and returns the exit status. */
 int pipeline_report_files(struct pipeline *pipeline);
-/* The counts of records, and with output_summary the first @top sites; 0 is no limit. */
-void pipeline_print_summary(struct pipeline *pipeline, size_t top, bool json, FILE *out);
+/* How many records there were, and how many passed the filter. */
+void pipeline_show_counts(const struct pipeline *pipeline, struct printer *out);
+/* Those counts and the first @top sites, on the standard output; 0 is no limit. */
+void pipeline_print_summary(const struct pipeline *pipeline, size_t top, bool as_json);
 /* Says so if a perf.data that is written with these is of no use to BOLT and AutoFDO. */
 void warn_of_broken_ranges(u64 filter, bool thunks);
 

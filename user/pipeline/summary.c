@@ -141,45 +141,23 @@ static struct ranking rank(const struct summary *summary, void (*name)(struct ed
 	return ranking;
 }
 
-static size_t shown(const struct summary_view *view, size_t count)
+static void free_ranking(struct ranking *ranking)
 {
-	return view->top ? min(count, view->top) : count;
+	free(ranking->edges);
+	free(ranking->groups);
 }
 
-static void open_list(const struct summary_view *view, const char *key)
+static size_t shown(size_t count, size_t top)
 {
-	if (view->json)
-		json_open_array(view->json, key);
+	return top ? min(count, top) : count;
 }
 
-static void close_list(const struct summary_view *view, size_t count, int indent)
+static void close_list(struct printer *out, size_t count, size_t top, int indent)
 {
-	if (view->json)
-		json_close(view->json);
-	else if (shown(view, count) < count)
-		fprintf(view->out, "%*s... and %zu more%s\n", indent, "", count - shown(view, count),
-			indent ? "" : "; --top 0 shows all");
-}
-
-static void close_row(const struct summary_view *view)
-{
-	if (view->json)
-		json_close(view->json);
-}
-
-static void open_json_row(struct json *json, const char *address_key, struct place place, u64 count,
-			  u64 total)
-{
-	const struct symbol *symbol = place_symbol(place);
-
-	json_open_object(json, NULL);
-	json_add_hex(json, address_key, place.address);
-	json_add_text(json, "file", place.image ? place.image->path : NULL);
-	json_add_text(json, "symbol", symbol ? symbol->name : NULL);
-	if (symbol)
-		json_add_hex(json, "offset", place.address - symbol->start);
-	json_add_int(json, "count", (s64)count);
-	json_add_double(json, "share", (double)count / (double)total);
+	print_close(out);
+	if (shown(count, top) < count)
+		print_words(out, "%*s... and %zu more%s\n", indent, "", count - top,
+			    indent ? "" : "; --top 0 shows all");
 }
 
 static double percent(u64 part, u64 whole)
@@ -187,108 +165,88 @@ static double percent(u64 part, u64 whole)
 	return 100.0 * (double)part / (double)whole;
 }
 
-/* A site has a @type, and a target has none. */
-static void open_branch_row(const struct summary_view *view, struct place place, const char *type,
-			    u64 count, u64 mispredicted, u64 total)
+/* What only JSON has room for. */
+static void open_row(struct printer *out, const char *address_key, struct place place, u64 count,
+		     u64 total)
 {
-	char *source = place_source(place), *name;
+	const struct symbol *symbol = place_symbol(place);
+	struct json *json = &out->json;
 
-	if (view->json) {
-		open_json_row(view->json, type ? "from" : "to", place, count, total);
-		json_take_text(view->json, "source", source);
-		json_add_int(view->json, "mispredicted", (s64)mispredicted);
-		if (type)
-			json_add_text(view->json, "type", type);
+	if (!out->as_json)
 		return;
-	}
+	json_open_object(json, NULL);
+	json_add_hex(json, address_key, place.address);
+	json_add_text(json, "file", place.image ? place.image->path : NULL);
+	json_add_text(json, "symbol", symbol ? symbol->name : NULL);
+	if (symbol)
+		json_add_hex(json, "offset", place.address - symbol->start);
+	json_add_double(json, "share", (double)count / (double)total);
+}
 
-	if (type)
-		fprintf(view->out, "%6.1f%% %10llu %7.1f%%  %-9s ", percent(count, total), count,
-			percent(mispredicted, count), type);
-	else
-		fprintf(view->out, "%7s %10llu %7.1f%%  %8.1f%% -> ", "", count,
-			percent(mispredicted, count), percent(count, total));
-	name = place_name(place);
-	fprintf(view->out, "%s%s%s\n", name, source ? "  " : "", source ? basename(source) : "");
+static void show_counts(struct printer *out, u64 count, u64 mispredicted)
+{
+	print_int(out, "count", (s64)count, "%10llu ", count);
+	print_int(out, "mispredicted", (s64)mispredicted, "%7.1f%%  ", percent(mispredicted, count));
+}
+
+static void show_place(struct printer *out, struct place place)
+{
+	char *name = place_name(place), *source = place_source(place);
+
+	print_text(out, "source", source, "%s%s%s\n", name, source ? "  " : "",
+		   source ? basename(source) : "");
 	free(source);
 	free(name);
 }
 
 /* Innermost first, as in a backtrace. */
-static void show_inlines(const struct summary_view *view, struct place place)
+static void show_inlines(struct printer *out, struct place place)
 {
 	struct inline_frame frames[MAX_INLINE_DEPTH];
 
-	open_list(view, "inlined");
+	print_open_array(out, "inlined");
 	for (size_t left = place_inlines(place, frames); left--;) {
 		const struct inline_frame *frame = &frames[left];
 
-		if (view->json) {
-			json_open_object(view->json, NULL);
-			json_add_text(view->json, "function", frame->function);
-			json_add_text(view->json, "call_site", frame->call_site);
-		} else {
-			fprintf(view->out, "%*s  in %s, inlined at %s\n", SITE_COLUMN, "",
-				frame->function ?: "?", basename(frame->call_site ?: "?"));
-		}
-		close_row(view);
+		print_open_object(out, NULL);
+		print_text(out, "function", frame->function, "%*s  in %s", SITE_COLUMN, "",
+			   frame->function ?: "?");
+		print_text(out, "call_site", frame->call_site, ", inlined at %s\n",
+			   basename(frame->call_site ?: "?"));
+		print_close(out);
 		free(frame->function);
 		free(frame->call_site);
 	}
-	close_list(view, 0, 0);
+	print_close(out);
 }
 
-static void show_site(const struct summary_view *view, const struct group *site, u64 total)
+static void show_target(struct printer *out, const struct edge *edge, u64 total)
 {
-	open_branch_row(view, site->edges->from, pmudbg_branch_type_name(site->edges->type),
-			site->count, site->mispredicted, total);
-	show_inlines(view, site->edges->from);
-	open_list(view, "targets");
-	array_for_each(edge, site->edges, shown(view, site->edge_count)) {
-		open_branch_row(view, edge->to, NULL, edge->count, edge->mispredicted, site->count);
-		close_row(view);
-	}
-	close_list(view, site->edge_count, SITE_COLUMN);
-	close_row(view);
+	open_row(out, "to", edge->to, edge->count, total);
+	print_words(out, "%8s", "");
+	show_counts(out, edge->count, edge->mispredicted);
+	print_words(out, "%8.1f%% -> ", percent(edge->count, total));
+	show_place(out, edge->to);
+	print_close(out);
 }
 
-static void show_symbol(const struct summary_view *view, const struct group *symbol, u64 total)
+static void show_site(struct printer *out, const struct group *site, u64 total, size_t top)
 {
-	struct place start = symbol->edges->from, hottest = symbol->edges->to;
-	const char *hidden = "[hidden]";
-	char *name;
+	const char *type = pmudbg_branch_type_name(site->edges->type);
+	struct place from = site->edges->from;
 
-	if (symbol->edges->type & PMUDBG_SAMPLE_F_GUEST)
-		hidden = "[guest]";
-	else if (symbol->edges->type & PMUDBG_SAMPLE_F_SKID)
-		hidden = "[skid]";
-	name = start.address || start.image ? place_name(start) : xstrdup(hidden);
+	open_row(out, "from", from, site->count, total);
+	print_words(out, "%6.1f%% ", percent(site->count, total));
+	show_counts(out, site->count, site->mispredicted);
+	print_text(out, "type", type, "%-9s ", type);
+	show_place(out, from);
+	show_inlines(out, from);
 
-	if (view->json) {
-		open_json_row(view->json, "hottest", hottest, symbol->count, total);
-		json_add_text(view->json, "name", name);
-	} else {
-		fprintf(view->out, "%9llu %5.1f%%  %-*s  %#18llx  ", symbol->count,
-			percent(symbol->count, total), SYMBOL_WIDTH, name, hottest.address);
-		put_printable(start.image ? basename(start.image->path) : "?", view->out);
-		fputc('\n', view->out);
-	}
-	close_row(view);
-	free(name);
-}
-
-static void show(const struct summary *summary, const struct summary_view *view, const char *key,
-		 void (*name)(struct edge *edge),
-		 void (*show_group)(const struct summary_view *, const struct group *, u64))
-{
-	struct ranking ranking = rank(summary, name);
-
-	open_list(view, key);
-	for (size_t i = 0; i < shown(view, ranking.count); i++)
-		show_group(view, &ranking.groups[i], summary->total);
-	close_list(view, ranking.count, 0);
-	free(ranking.edges);
-	free(ranking.groups);
+	print_open_array(out, "targets");
+	array_for_each(edge, site->edges, shown(site->edge_count, top))
+		show_target(out, edge, site->count);
+	close_list(out, site->edge_count, top, SITE_COLUMN);
+	print_close(out);
 }
 
 static void name_target(struct edge *edge)
@@ -296,12 +254,42 @@ static void name_target(struct edge *edge)
 	edge->to = place_skip_padding(edge->to);
 }
 
-void summary_show_sites(const struct summary *summary, const struct summary_view *view)
+void summary_show_sites(const struct summary *summary, struct printer *out, size_t top)
 {
-	if (summary->total && !view->json)
-		fprintf(view->out, "%7s %10s %8s  %-9s %s\n", "SHARE", "RECORDS", "MISPRED", "TYPE",
-			"SITE AND TARGETS");
-	show(summary, view, "sites", name_target, show_site);
+	struct ranking ranking = rank(summary, name_target);
+
+	if (ranking.count)
+		print_words(out, "%7s %10s %8s  %-9s %s\n", "SHARE", "RECORDS", "MISPRED", "TYPE",
+			    "SITE AND TARGETS");
+	print_open_array(out, "sites");
+	array_for_each(site, ranking.groups, shown(ranking.count, top))
+		show_site(out, site, summary->total, top);
+	close_list(out, ranking.count, top, 0);
+	free_ranking(&ranking);
+}
+
+static char *symbol_name(const struct edge *edge)
+{
+	if (edge->from.address || edge->from.image)
+		return place_name(edge->from);
+	if (edge->type & PMUDBG_SAMPLE_F_GUEST)
+		return xstrdup("[guest]");
+	return xstrdup(edge->type & PMUDBG_SAMPLE_F_SKID ? "[skid]" : "[hidden]");
+}
+
+static void show_symbol(struct printer *out, const struct group *symbol, u64 total)
+{
+	struct place hottest = symbol->edges->to;
+	char *file = printable(hottest.image ? basename(hottest.image->path) : "?");
+	char *name = symbol_name(symbol->edges);
+
+	open_row(out, "hottest", hottest, symbol->count, total);
+	print_int(out, "count", (s64)symbol->count, "%9llu %5.1f%%  ", symbol->count,
+		  percent(symbol->count, total));
+	print_text(out, "name", name, "%-*s  %#18llx  %s\n", SYMBOL_WIDTH, name, hottest.address, file);
+	print_close(out);
+	free(name);
+	free(file);
 }
 
 static void name_sample(struct edge *edge)
@@ -311,10 +299,16 @@ static void name_sample(struct edge *edge)
 	edge->from = (struct place){ edge->to.image, symbol ? symbol->start : edge->to.address };
 }
 
-void summary_show_symbols(const struct summary *summary, const struct summary_view *view)
+void summary_show_symbols(const struct summary *summary, struct printer *out, size_t top)
 {
-	if (summary->total && !view->json)
-		fprintf(view->out, "%9s %6s  %-*s  %18s  %s\n", "samples", "share", SYMBOL_WIDTH,
-			"symbol", "hottest address", "object");
-	show(summary, view, "symbols", name_sample, show_symbol);
+	struct ranking ranking = rank(summary, name_sample);
+
+	if (ranking.count)
+		print_words(out, "%9s %6s  %-*s  %18s  %s\n", "samples", "share", SYMBOL_WIDTH,
+			    "symbol", "hottest address", "object");
+	print_open_array(out, "symbols");
+	array_for_each(symbol, ranking.groups, shown(ranking.count, top))
+		show_symbol(out, symbol, summary->total);
+	close_list(out, ranking.count, top, 0);
+	free_ranking(&ranking);
 }

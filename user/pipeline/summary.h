@@ -3,6 +3,7 @@
 #ifndef PMUDBG_PIPELINE_SUMMARY_H
 #define PMUDBG_PIPELINE_SUMMARY_H
 
+#include "core/print.h"
 #include "pipeline/branch-io.h"
 
 /* Starts zeroed, and counts either branches or samples. It grows with the distinct ones. */
@@ -19,15 +20,9 @@ void summary_add_branch(struct summary *summary, const struct pmudbg_branch *bra
 void summary_add_sample(struct summary *summary, struct place ip, u8 flags);
 void summary_clear(struct summary *summary);
 
-/* A table on @out, or a member of @json if that is set. It has @top rows; 0 is no limit. */
-struct summary_view {
-	FILE *out;
-	struct json *json;
-	size_t top;
-};
-
-void summary_show_sites(const struct summary *summary, const struct summary_view *view);
-void summary_show_symbols(const struct summary *summary, const struct summary_view *view);
+/* Each has @top rows; 0 is no limit. */
+void summary_show_sites(const struct summary *summary, struct printer *out, size_t top);
+void summary_show_symbols(const struct summary *summary, struct printer *out, size_t top);
 
 static inline size_t hash_pair(u64 a, u64 b)
 {

@@ -1,25 +1,266 @@
 // SPDX-License-Identifier: GPL-2.0
-/* pmudbg record: runs one session, from its start to its summary. */
+/* pmudbg record: one session, from the command line to the summary. */
+#include <limits.h>
 #include <poll.h>
 #include <stdio_ext.h>
 #include <unistd.h>
 
 #include "commands.h"
 #include "core/outfile.h"
+#include "core/prose.h"
 #include "core/signals.h"
 #include "core/workload.h"
 #include "perf/writer.h"
-#include "record/cgroup.h"
-#include "record/report.h"
+#include "record/record.h"
 #include "record/sideband.h"
 
-#define BATCH_SIZE	(128 << 10)
+#define DEFAULT_FREQUENCY	4000
+#define DEFAULT_TOP		20
+#define USE_PERF		"run 'perf record %s -j any,u -- COMMAND', then 'pmudbg classify --summary perf.data'"
+#define BATCH_SIZE		(128 << 10)
 /*
  * How long a sample waits when there are too few to wake the tool. After an mmap the wait is
  * short, so that the new file is opened before it can be replaced, and then it doubles.
  */
 #define SHORTEST_WAIT_MS	10
 #define LONGEST_WAIT_MS		250
+
+/* The command line */
+
+enum {
+	OPT_FILTER = CLI_LONG,
+	OPT_ALL_CGROUPS,
+	OPT_THUNKS,
+	OPT_BRSTACK,
+	OPT_TOP,
+	OPT_PERF_DATA,
+	OPT_SUMMARY,
+	OPT_NO_DEMANGLE,
+};
+
+static const struct cli_option record_options[] = {
+	{ 'a', "all-cpus", NULL, "sample every CPU; the default with no COMMAND" },
+	{ 'C', "cpu", "LIST", "sample these CPUs" },
+	{ 'p', "pid", "LIST", "sample these processes and their new children" },
+	{ 'e', "event", "EVENT", "the default is cycles, or cpu-clock with no PMU" },
+	{ 'c', "count", "N", "take a sample every N events" },
+	{ 'F', "freq", "HZ", "take HZ samples a second, or max; the default is 4000" },
+	{ 'j', "branch-filter", "FILTER", "record these branches, as in ind_jmp,u" },
+	{ 'b', "branch-any", NULL, "the same as -j any" },
+	{ OPT_THUNKS, "thunks", NULL, "fold retpolines and return thunks before -j applies" },
+	{ OPT_FILTER, "filter", "EXPR", "keep only the samples that match" },
+	{ OPT_ALL_CGROUPS, "all-cgroups", NULL, "accepted for perf's sake; never needed" },
+	{ 'm', "mmap-pages", "N", "pages of buffer for each CPU; the default is 128" },
+	{ 'o', "output", "FILE", "write to FILE" },
+	{ OPT_TOP, "top", "N", "lines in the summary, 0 for all; the default is 20" },
+	{ OPT_BRSTACK, "brstack", NULL, "print samples as 'perf script -F ip,brstack' does" },
+	{ OPT_PERF_DATA, "perf-data", NULL, "write samples for perf's tools; FILE is perf.data by default" },
+	{ OPT_SUMMARY, "summary", NULL, "with --json, print the summary without the samples" },
+	{ OPT_NO_DEMANGLE, "no-demangle", NULL, "leave C++ and Rust names mangled" },
+	{ 'g', "call-graph", NULL, "says how to record call graphs, which is perf's job" },
+	{ 'G', "cgroup", "NAME", "says how to sample one cgroup" },
+	{}
+};
+
+static int number_option(u64 *value, const char *option, const char *text, u64 least, u64 most)
+{
+	if (!parse_u64(text, value) || *value < least || *value > most)
+		return fail("%s takes a number from %llu to %llu, not '%s'", option, least, most,
+			    text);
+	return 0;
+}
+
+static int add_pid(struct record_options *options, const char *text)
+{
+	u64 pid;
+
+	if (number_option(&pid, "-p", text, 1, INT_MAX))
+		return -1;
+	for (size_t i = 0; i < options->pid_count; i++)
+		if (options->pids[i] == (int)pid)
+			return 0;
+	if (options->pid_count == ARRAY_SIZE(options->pids))
+		return fail("-p takes at most %d processes; use -a and --filter", PMUDBG_MAX_PIDS);
+	options->pids[options->pid_count++] = (int)pid;
+	return 0;
+}
+
+/* Blanks separate too, since pidof and pgrep write them. */
+static int pids_option(struct record_options *options, const char *text)
+{
+	char *copy = xstrdup(text), *rest = copy, *word;
+	int err = 0;
+
+	while (!err && (word = strsep(&rest, ", \t\r\n")))
+		if (*word)
+			err = add_pid(options, word);
+	free(copy);
+	if (!err && !options->pid_count)
+		return fail("-p names no process");
+	return err;
+}
+
+static u64 max_frequency(const struct record_options *options)
+{
+	return min(options->max_rate ?: PMUDBG_MAX_FREQUENCY, (u64)PMUDBG_MAX_FREQUENCY);
+}
+
+static int set_format(struct record_options *options, enum record_format format)
+{
+	if (options->format != FORMAT_DEFAULT && options->format != format)
+		return fail("give only one of --brstack, --perf-data and --summary");
+	options->format = format;
+	return 0;
+}
+
+static int take_option(struct record_options *options, int key, const char *text)
+{
+	switch (key) {
+	case 'a':
+		options->all_cpus = true;
+		return 0;
+	case 'C':
+		options->some_cpus = true;
+		return cpulist_option(&options->cpus, text);
+	case 'p':
+		return pids_option(options, text);
+	case 'e':
+		if (options->event.name)
+			return fail("a session samples one event; run a session for each, or for several at once " USE_PERF,
+				    "-e EVENT,EVENT");
+		options->event.name = text;
+		return 0;
+	case 'c':
+		return number_option(&options->period, "-c", text, 1, LLONG_MAX);
+	case 'F':
+		if (strcmp(text, "max"))
+			return number_option(&options->frequency, "-F", text, 1, PMUDBG_MAX_FREQUENCY);
+		options->frequency = max_frequency(options);
+		return 0;
+	case 'j':
+	case 'b':
+		return branch_filter_option(&options->branch_filter, key == 'j' ? text : "any");
+	case OPT_THUNKS:
+		options->thunks = true;
+		return 0;
+	case OPT_FILTER:
+		list_append(&options->filter_text, ", ", text);
+		return 0;
+	case OPT_ALL_CGROUPS:
+		return 0;
+	case 'm':
+		return number_option(&options->buffer_pages, "-m", text, 1,
+				     PMUDBG_MAX_BUFFER_PAGES);
+	case 'o':
+		options->output = text;
+		return 0;
+	case OPT_TOP:
+		return number_option(&options->top, "--top", text, 0, INT_MAX);
+	case OPT_BRSTACK:
+		return set_format(options, FORMAT_BRSTACK);
+	case OPT_PERF_DATA:
+		return set_format(options, FORMAT_PERF_DATA);
+	case OPT_SUMMARY:
+		return set_format(options, FORMAT_SUMMARY);
+	case OPT_NO_DEMANGLE:
+		symbols_stay_mangled = true;
+		return 0;
+	case 'g':
+		return fail("call graphs are perf's job: " USE_PERF, "-g");
+	case 'G':
+		return fail("to sample one cgroup, use -a --filter 'cgroup under /%s'",
+			    text + strspn(text, "/"));
+	default:
+		return -1;
+	}
+}
+
+static int check_combination(const struct record_options *options)
+{
+	if (options->pid_count && options_cpu_wide(options))
+		return fail("-p cannot go with -a or -C; to sample a process on some CPUs, add --filter 'cpu == N'");
+	if (options->period && options->frequency)
+		return fail("give -c or -F, not both");
+	if (options->format == FORMAT_BRSTACK && options->json)
+		return fail("give --brstack or --json, not both");
+	if (options->thunks && !options->branch_filter)
+		return fail("--thunks needs branches to fold; add -j, as in -j ind_call");
+	return options->some_cpus ? cpulist_require_online(&options->cpus) : 0;
+}
+
+static int settle_output(struct record_options *options)
+{
+	if (options->format == FORMAT_DEFAULT)
+		options->format = options->json ? FORMAT_JSON : FORMAT_SUMMARY;
+	if (!options->output && options->format == FORMAT_PERF_DATA)
+		options->output = "perf.data";
+	if (options->output && !strcmp(options->output, "-"))
+		options->output = NULL;
+	if (options->format != FORMAT_PERF_DATA || options->output)
+		return 0;
+	if (options->json)
+		return fail("perf.data and JSON cannot share the standard output; give -o FILE");
+	if (isatty(STDOUT_FILENO))
+		return fail("perf.data is no text for a terminal; give -o FILE");
+	return 0;
+}
+
+/* The kernel lowers its limit by itself, so a command that worked must go on working. */
+static void settle_frequency(struct record_options *options)
+{
+	u64 wanted = options->frequency ?: DEFAULT_FREQUENCY;
+
+	options->frequency = min(wanted, max_frequency(options));
+	if (options->frequency < wanted)
+		notice("sampling at %llu Hz, not %llu, because of kernel.perf_event_max_sample_rate",
+		       options->frequency, wanted);
+}
+
+static int settle_event(struct record_options *options)
+{
+	struct event *event = &options->event;
+
+	if (event_resolve(event, event->name, options->branch_filter))
+		return -1;
+	if (sample_filter_require_terms(&options->filter, event_filter_terms(event), event->name))
+		return -1;
+	if (!options_cpu_wide(options) && event_drop_offline(event))
+		return -1;
+
+	/* As in perf, the event's own term wins over -c and -F. */
+	if (event->period || event->frequency) {
+		options->period = event->period;
+		options->frequency = event->frequency;
+	}
+	if (!options->period)
+		settle_frequency(options);
+	return 0;
+}
+
+static int parse_options(struct record_options *options, struct cli *cli)
+{
+	int key;
+
+	options->top = DEFAULT_TOP;
+	options->max_rate = read_max_sample_rate();
+	while ((key = cli_next(cli)) != CLI_END)
+		if (take_option(options, key, cli->argument))
+			return -1;
+	options->json = cli->json;
+	if (check_combination(options) || settle_output(options))
+		return -1;
+
+	if (cli->argc)
+		options->command = cli->argv;
+	else if (!options->pid_count)
+		options->all_cpus = true;
+
+	if (options->filter_text && sample_filter_option(&options->filter, options->filter_text))
+		return -1;
+	return settle_event(options);
+}
+
+/* The session */
 
 struct recording {
 	struct record_options options;
@@ -84,7 +325,9 @@ static ssize_t read_batch(struct recording *r)
 	}
 	if (size && r->options.format != FORMAT_SUMMARY && outfile_commit(&r->out))
 		return -1;
-	return outfile_flush(&r->out) ? -1 : size;
+	if (outfile_flush(&r->out))
+		return -1;
+	return size;
 }
 
 static int read_status(struct recording *r, u8 command)
@@ -120,28 +363,41 @@ static int wait_for_samples(struct recording *r)
 	return !signals_want_end() && !(fds[WORKLOAD].revents && workload_exited(&r->workload));
 }
 
-static int follow(struct recording *r)
+static int follow(struct recording *r, bool show_progress)
 {
-	bool streams_to_terminal = r->options.format != FORMAT_SUMMARY && isatty(fileno(r->out.file));
-	bool live = isatty(STDERR_FILENO) && !streams_to_terminal;
-	ssize_t more;
-
 	r->wait_ms = SHORTEST_WAIT_MS;
-	while ((more = wait_for_samples(r)) > 0) {
+	for (;;) {
+		int more = wait_for_samples(r);
+
+		if (more <= 0)
+			return more;
 		if (read_status(r, PMUDBG_CMD_RECORD_GET) || read_batch(r) < 0)
 			return -1;
-		if (live)
+		if (show_progress)
 			report_progress(&r->status);
 	}
-	if (live)
+}
+
+/* Lets the command go, and reads samples up to the session's last. */
+static int run_workload(struct recording *r)
+{
+	bool streams_to_terminal = r->options.format != FORMAT_SUMMARY && isatty(fileno(r->out.file));
+	bool show_progress = isatty(STDERR_FILENO) && !streams_to_terminal;
+	ssize_t size;
+	int err;
+
+	if (workload_start(&r->workload))
+		return -1;
+	err = follow(r, show_progress);
+	if (show_progress)
 		report_progress(NULL);
-	if (more < 0 || read_status(r, PMUDBG_CMD_RECORD_STOP))
+	if (err || read_status(r, PMUDBG_CMD_RECORD_STOP))
 		return -1;
 
 	do
-		more = read_batch(r);
-	while (more > 0);
-	return (int)more;
+		size = read_batch(r);
+	while (size > 0);
+	return (int)size;
 }
 
 /* This comes before the session, since by its first sample's turn a process may be gone. */
@@ -172,7 +428,7 @@ static int conclude(struct recording *r)
 		return -1;
 
 	if (options->output || options->format == FORMAT_BRSTACK || is_perf_data)
-		report_counts(options, &r->status, stderr);
+		report_counts(options, &r->status);
 	report_troubles(options, &r->status);
 	pipeline_report_files(r->pipeline);
 	if (r->outsiders)
@@ -201,14 +457,16 @@ static int run_session(struct recording *r)
 	r->workload.stdout_taken = !options->output &&
 				   (options->format != FORMAT_SUMMARY || options->json);
 	r->session = session_start(&r->nlsk, options, r->workload.child);
-	if (r->session >= 0) {
-		if (!workload_start(&r->workload))
-			err = follow(r);
-		close(r->session);
-	}
+	if (r->session < 0)
+		goto end_file;
+	err = run_workload(r);
+	close(r->session);
+end_file:
 	if (p->writer)
 		perf_writer_end(p->writer);
-	return err ? -1 : conclude(r);
+	if (err)
+		return err;
+	return conclude(r);
 }
 
 static int record(struct recording *r)
@@ -224,40 +482,49 @@ static int record(struct recording *r)
 	int err = -1;
 
 	signals_catch();
-	if (nlsock_open(&r->nlsk))
-		return fail("%s", r->nlsk.problem);
-	if (cgroups_resolve(&r->options.filter, &r->nlsk))
-		return -1;
-
-	if (!outfile_open(&r->out, options->output)) {
-		r->pipeline = pipeline_new(outputs[options->format], r->out.file, filter, true);
-		sideband_open(&r->sideband, r->pipeline, options_cpu_wide(options));
-		err = run_session(r);
-		sideband_close(&r->sideband);
-		pipeline_free(r->pipeline);
+	if (nlsock_open(&r->nlsk)) {
+		notice("%s", r->nlsk.problem);
+		goto close_socket;
 	}
-	return outfile_close(&r->out) ? -1 : err;
+	if (sample_filter_resolve_cgroups(&r->options.filter, &r->nlsk))
+		goto close_socket;
+	if (outfile_open(&r->out, options->output))
+		goto close_output;
+
+	r->pipeline = pipeline_new(outputs[options->format], r->out.file, filter, true);
+	sideband_open(&r->sideband, r->pipeline, options_cpu_wide(options));
+	err = run_session(r);
+	sideband_close(&r->sideband);
+	pipeline_free(r->pipeline);
+close_output:
+	if (outfile_close(&r->out))
+		err = -1;
+close_socket:
+	nlsock_close(&r->nlsk);
+	return err;
 }
 
-static int run(struct cli *cli)
+static int run_record(struct cli *cli)
 {
 	struct recording *r = xcalloc(1, sizeof(*r));
-	const struct record_options *options = &r->options;
-	int status = STATUS_FAILED;
+	struct record_options *options = &r->options;
+	int err;
 
 	/* Whole lines, since the command and the next in a pipeline write there too. */
 	setlinebuf(stderr);
 	r->argv = cli->argv;
-	if (!options_parse(&r->options, cli) &&
-	    !workload_prepare(&r->workload, options->command, options->pids, options->pid_count) &&
-	    !record(r))
-		status = STATUS_OK;
+	err = parse_options(options, cli);
+	if (err)
+		goto free;
 
-	nlsock_close(&r->nlsk);
+	err = workload_prepare(&r->workload, options->command, options->pids, options->pid_count);
+	if (!err)
+		err = record(r);
 	workload_end(&r->workload);
-	options_free(&r->options);
+free:
+	free(options->filter_text);
 	free(r);
-	return status;
+	return err ? STATUS_FAILED : STATUS_OK;
 }
 
 const struct command record_command = {
@@ -265,7 +532,7 @@ const struct command record_command = {
 	.summary = "Sample, with branch filters and in-kernel sample filters",
 	.operands = "[-- COMMAND...]",
 	.runs_command = true,
-	.options = record_cli_options,
+	.options = record_options,
 	.notes =
 	"EXPR compares terms with numbers by == != < <= > >= or & (any common bit). A comma is\n"
 	"AND; || is OR and binds tighter. 'cgroup == PATH' and != match one cgroup exactly, and\n"
@@ -273,8 +540,8 @@ const struct command record_command = {
 	"  every event:      ip id tid pid cpu time period uid gid cgroup\n"
 	"  page faults:      addr\n"
 	"  precise events:   addr txn weight weight1 weight2 weight3 mem_op mem_lvl mem_snoop\n"
-	"                    mem_remote mem_lock mem_dtlb mem_blk mem_hops\n"
+	"                    mem_remote mem_lock mem_dtlb mem_blk mem_hops mem_region\n"
 	"\n"
 	"  pmudbg record -a -e cycles -j ind_jmp,u --filter 'cgroup == /abc/def' -- sleep 1\n",
-	.run = run,
+	.run = run_record,
 };

@@ -1,62 +1,70 @@
 // SPDX-License-Identifier: GPL-2.0
+/* How a session went: its counts, its ranking, and what was wrong with its events. */
 #include "core/term.h"
-#include "record/report.h"
+#include "record/record.h"
 
 #define ERASE_LINE	"\r\033[K"
 /* Below this share of the time, the event is said to have been multiplexed. */
 #define FULL_TIME	0.99
 
-static void print_totals(const struct session_status *status, FILE *out)
+static void show_totals(struct printer *out, const struct session_status *status)
 {
-	fprintf(out, "%llu samples seen: %llu kept, %llu filtered, %llu lost", status->seen,
-		status->kept, status->filtered, status->lost);
+	print_int(out, "seen", (s64)status->seen, "%llu samples seen: ", status->seen);
+	print_int(out, "kept", (s64)status->kept, "%llu kept, ", status->kept);
+	print_int(out, "filtered", (s64)status->filtered, "%llu filtered, ", status->filtered);
+	print_int(out, "lost", (s64)status->lost, "%llu lost", status->lost);
 }
 
-void report_counts(const struct record_options *options, const struct session_status *status,
-		   FILE *out)
+static void show_clause(struct printer *out, const struct sample_filter *filter, unsigned int clause,
+			u64 dropped)
 {
-	put_printable(options->event.name, out);
-	fputs(": ", out);
-	print_totals(status, out);
-	fputc('\n', out);
+	char *text = sample_filter_clause_text(filter, clause), *safe = printable(text);
 
-	for (unsigned int i = 0; i < options->filter.program.clause_count; i++) {
-		char *clause = filter_clause_text(&options->filter, i);
+	print_open_object(out, NULL);
+	print_text(out, "clause", text, NULL);
+	print_int(out, "dropped", (s64)dropped, "%9llu dropped by %s\n", dropped, safe);
+	print_close(out);
+	free(safe);
+	free(text);
+}
 
-		fprintf(out, "%9llu dropped by ", status->dropped[i]);
-		put_printable(clause, out);
-		fputc('\n', out);
-		free(clause);
-	}
+static void show_counts(struct printer *out, const struct record_options *options,
+			const struct session_status *status)
+{
+	char *event = printable(options->event.name);
+
+	print_text(out, "event", options->event.name, "%s: ", event);
+	show_totals(out, status);
+	print_words(out, "\n");
+	print_open_array(out, "clauses");
+	for (unsigned int i = 0; i < options->filter.program.clause_count; i++)
+		show_clause(out, &options->filter, i, status->dropped[i]);
+	print_close(out);
+	free(event);
+}
+
+void report_counts(const struct record_options *options, const struct session_status *status)
+{
+	struct printer out;
+
+	print_begin_line(&out, false, stderr);
+	show_counts(&out, options, status);
 }
 
 void report_progress(const struct session_status *status)
 {
-	fputs(ERASE_LINE, stderr);
+	struct printer out;
+
+	print_begin_line(&out, false, stderr);
+	print_words(&out, ERASE_LINE);
 	if (status)
-		print_totals(status, stderr);
+		show_totals(&out, status);
 	fflush(stderr);
 }
 
-static void add_counts(struct json *json, const struct record_options *options,
-		       const struct session_status *status)
+/* The text leaves these to report_troubles(). */
+static void add_health(struct json *json, const struct session_status *status)
 {
-	json_add_text(json, "record", "summary");
-	json_add_text(json, "event", options->event.name);
-	json_add_int(json, "seen", (s64)status->seen);
-	json_add_int(json, "kept", (s64)status->kept);
-	json_add_int(json, "filtered", (s64)status->filtered);
-	json_add_int(json, "lost", (s64)status->lost);
-
-	json_open_array(json, "clauses");
-	for (unsigned int i = 0; i < options->filter.program.clause_count; i++) {
-		json_open_object(json, NULL);
-		json_take_text(json, "clause", filter_clause_text(&options->filter, i));
-		json_add_int(json, "dropped", (s64)status->dropped[i]);
-		json_close(json);
-	}
-	json_close(json);
-
 	json_add_int(json, "throttled", (s64)status->throttled);
 	json_add_int(json, "errors", status->errors);
 	json_add_int(json, "time_enabled", (s64)status->time_enabled);
@@ -66,31 +74,32 @@ static void add_counts(struct json *json, const struct record_options *options,
 	json_add_cpus(json, "cpus_failed", &status->failed);
 }
 
+static void show_ranking(struct printer *out, const struct pipeline *pipeline, size_t top)
+{
+	if (pipeline->samples)
+		print_words(out, "\n");
+	if (pipeline->samples && !pipeline->summary.total)
+		print_words(out, "No sample holds a branch that -j selects.\n");
+	if (pipeline->filter)
+		summary_show_sites(&pipeline->summary, out, top);
+	else
+		summary_show_symbols(&pipeline->summary, out, top);
+}
+
 void report_summary(const struct record_options *options, const struct session_status *status,
 		    const struct pipeline *pipeline)
 {
-	struct summary_view view = { .out = pipeline->out, .top = options->top };
-	struct json json;
+	struct printer out;
 
-	if (options->json) {
-		view.json = &json;
-		json_begin(&json, view.out, JSON_LINE);
-		add_counts(&json, options, status);
-	} else {
-		report_counts(options, status, view.out);
-		if (status->kept)
-			fputc('\n', view.out);
-		if (status->kept && !pipeline->summary.total)
-			fputs("No sample holds a branch that -j selects.\n", view.out);
-	}
-
+	print_begin_line(&out, options->json, pipeline->out);
+	print_text(&out, "record", "summary", NULL);
+	show_counts(&out, options, status);
+	if (out.as_json)
+		add_health(&out.json, status);
 	/* Samples that went into a perf.data were not placed. */
-	if (!pipeline->output->needs_no_places && options->branch_filter)
-		summary_show_sites(&pipeline->summary, &view);
-	else if (!pipeline->output->needs_no_places)
-		summary_show_symbols(&pipeline->summary, &view);
-	if (options->json)
-		json_end(&json);
+	if (!pipeline->output->needs_no_places)
+		show_ranking(&out, pipeline, options->top);
+	print_end(&out);
 }
 
 static void notice_cpus(const struct cpulist *cpus, const char *what)
@@ -100,6 +109,17 @@ static void notice_cpus(const struct cpulist *cpus, const char *what)
 	if (cpulist_count(cpus))
 		notice("%s %s", name, what);
 	free(name);
+}
+
+u64 read_max_sample_rate(void)
+{
+	char *text = read_first_line("/proc/sys/kernel/perf_event_max_sample_rate");
+	u64 rate;
+
+	if (!text || !parse_u64(text, &rate))
+		rate = 0;
+	free(text);
+	return rate;
 }
 
 void report_troubles(const struct record_options *options, const struct session_status *status)

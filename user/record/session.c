@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The request that starts a session, and the samples that come back. */
 #include <time.h>
 
 #include "lib/branch-filter.h"
 #include "module/attrs.h"
-#include "record/session.h"
+#include "record/record.h"
 
 /* Each repeated attribute at its most, and room for the single ones. */
 _Static_assert(PMUDBG_MAX_FILTER_TEXT + 8 * PMUDBG_MAX_PIDS + 40 * PMUDBG_MAX_COMPARISONS +
@@ -24,7 +25,7 @@ static void put_event(struct nlmsghdr *request, const struct event *event)
 	mnl_attr_put_u32(request, PMUDBG_A_PRECISE, event->precise);
 }
 
-static void put_filter(struct nlmsghdr *request, const struct filter *filter)
+static void put_filter(struct nlmsghdr *request, const struct sample_filter *filter)
 {
 	for (unsigned int i = 0; i < filter->program.count; i++) {
 		const struct pmudbg_comparison *comparison = &filter->program.comparisons[i];

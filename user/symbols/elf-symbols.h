@@ -16,7 +16,7 @@ void preload_symbol_sections(Elf *elf);
 /* Adds a loaded image's functions, labels and PLT entries to its table. */
 void add_elf_symbols(struct image *image);
 
-/* module.c: lists a kernel module's text sections, at the offsets that the kernel gives them. */
+/* Lists a kernel module's text sections, at the offsets that the kernel gives them. */
 void module_lay_out(struct image *image);
 const struct segment *module_segment(const struct image *image, size_t section);
 /* Fills in the targets of the direct branches in @text, which was read from @segment. */

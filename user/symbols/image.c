@@ -325,8 +325,8 @@ const struct symbol *place_symbol(struct place place)
 		if (image->module)
 			add_elf_symbols(image);
 		if (image->kallsyms && !image->symtab.count)
-			symtab_add_kallsyms_of(&image->symtab, image->kallsyms,
-					       image->kallsyms_module, image->kallsyms_base);
+			symtab_add_kallsyms(&image->symtab, image->kallsyms,
+					    image->kallsyms_module, image->kallsyms_base);
 		symtab_sort(&image->symtab);
 		image->has_symtab = true;
 	}

@@ -122,7 +122,7 @@ static void kallsyms_close(struct kallsyms *in)
 	free(in->line);
 }
 
-void symtab_add_kallsyms_of(struct symtab *table, const char *path, const char *module, u64 base)
+void symtab_add_kallsyms(struct symtab *table, const char *path, const char *module, u64 base)
 {
 	struct kallsyms in = { .file = fopen(path, "re") };
 
@@ -134,11 +134,6 @@ void symtab_add_kallsyms_of(struct symtab *table, const char *path, const char *
 				in.type == 'T';
 	}
 	kallsyms_close(&in);
-}
-
-void symtab_add_kallsyms(struct symtab *table, const char *path)
-{
-	symtab_add_kallsyms_of(table, path, NULL, 0);
 }
 
 u64 kallsyms_address(const char *path, const char *name)

@@ -24,10 +24,11 @@ struct symtab {
 
 /* The result lasts until the next addition. */
 struct symbol *symtab_add(struct symtab *table, u64 start, u64 end, const char *name);
-/* Adds the text symbols in a file like /proc/kallsyms; none if it hides their addresses. */
-void symtab_add_kallsyms(struct symtab *table, const char *path);
-/* Only those of @module, unless that is NULL, and with @base subtracted from each address. */
-void symtab_add_kallsyms_of(struct symtab *table, const char *path, const char *module, u64 base);
+/*
+ * Adds the text symbols in a file like /proc/kallsyms, with @base subtracted from each address:
+ * those of @module or, if that is NULL, all. It adds none if the file hides their addresses.
+ */
+void symtab_add_kallsyms(struct symtab *table, const char *path, const char *module, u64 base);
 /* Call once, between the last addition and the first search. */
 void symtab_sort(struct symtab *table);
 /* The nearest symbol at or below @address if it reaches that far, or NULL. */

@@ -1,17 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * The sample filter of --filter:
+ *
  *	filter     = clause { "," clause }
  *	clause     = comparison { "||" comparison }
  *	comparison = term operator ( number | constant ) | "cgroup" operator path
  */
 #include <ctype.h>
+#include <limits.h>
+#include <mntent.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <linux/perf_event.h>
 
-#include "record/filter.h"
+#include "core/term.h"
+#include "module/session.h"
+#include "record/sample-filter.h"
 
 #define BLANKS		" \t\r\n"
 #define QUOTED_WIDTH	40	/* of a word that a message repeats */
+#define CONTEXT_BYTES	100	/* of a long filter, on each side of an error */
+#define V2_LINE_PREFIX	"0::"
 
 static const struct {
 	const char *name;
@@ -97,10 +106,10 @@ static const struct constant {
 
 struct parser {
 	const char *at;
-	struct filter *filter;
-	struct filter_error *error;
+	struct sample_filter *filter;
+	struct sample_filter_error *error;
 	/* The comparison being read. */
-	struct filter_source source;
+	struct comparison_source source;
 	u32 term, op;
 	u64 value;
 };
@@ -202,7 +211,9 @@ static bool parse_path(struct parser *p)
 		p->at = end;
 	}
 	p->source.value = (struct span){ start, (int)(end - start) };
-	return end > start || reject(p, start, "expected the path of a cgroup");
+	if (end == start)
+		return reject(p, start, "expected the path of a cgroup");
+	return true;
 }
 
 /* As in perf, any term takes any constant. Its own come first, since "na" varies. */
@@ -236,7 +247,9 @@ static bool parse_value(struct parser *p)
 	digits = must(strndup(word.start, word.length));
 	valid = parse_u64(digits, &p->value);
 	free(digits);
-	return valid || reject_word(p, word, "is not a decimal or 0x number of at most 64 bits");
+	if (!valid)
+		return reject_word(p, word, "is not a decimal or 0x number of at most 64 bits");
+	return true;
 }
 
 static bool parse_comparison(struct parser *p, u32 clause)
@@ -244,7 +257,7 @@ static bool parse_comparison(struct parser *p, u32 clause)
 	struct pmudbg_sample_filter *program = &p->filter->program;
 	const char *operator, *problem;
 
-	p->source = (struct filter_source){};
+	p->source = (struct comparison_source){};
 	p->value = 0;
 	if (!parse_term(p))
 		return false;
@@ -275,12 +288,13 @@ static bool parse_end(struct parser *p)
 		      p->term == PMUDBG_TERM_CGROUP ? "; quote a path that holds spaces" : "");
 }
 
-bool filter_parse(struct filter *filter, const char *text, struct filter_error *error)
+bool sample_filter_parse(struct sample_filter *filter, const char *text,
+			 struct sample_filter_error *error)
 {
 	struct parser p = { .at = text, .filter = filter, .error = error };
 	u32 clause = 0;
 
-	*filter = (struct filter){ .text = text };
+	*filter = (struct sample_filter){ .text = text };
 	if (strlen(text) > PMUDBG_MAX_FILTER_TEXT)
 		return reject(&p, text + PMUDBG_MAX_FILTER_TEXT, "a filter holds at most %d bytes",
 			      PMUDBG_MAX_FILTER_TEXT);
@@ -292,4 +306,208 @@ bool filter_parse(struct filter *filter, const char *text, struct filter_error *
 		clause++;
 	} while (take(&p, ","));
 	return parse_end(&p);
+}
+
+/* Messages */
+
+static int count_characters(const char *start, const char *end)
+{
+	int count = 0;
+
+	for (; start < end; start++)
+		count += (*start & 0xc0) != 0x80;
+	return count;
+}
+
+static int report_error(const char *text, const struct sample_filter_error *error)
+{
+	size_t before = min((size_t)(error->position - text), (size_t)CONTEXT_BYTES);
+	char *shown = must(strndup(error->position - before, before + CONTEXT_BYTES));
+	char *indent;
+
+	notice("--filter, column %d: %s", count_characters(text, error->position) + 1,
+	       error->message);
+	fputs("  ", stderr);
+	put_printable(shown, stderr);
+
+	shown[before] = '\0';
+	indent = printable(shown);
+	fprintf(stderr, "\n  %*s^\n", count_characters(indent, strchr(indent, '\0')), "");
+	free(indent);
+	free(shown);
+	return -1;
+}
+
+int sample_filter_option(struct sample_filter *filter, const char *text)
+{
+	struct sample_filter_error error;
+
+	if (!sample_filter_parse(filter, text, &error))
+		return report_error(text, &error);
+
+	for (unsigned int i = 0; i < filter->program.count; i++) {
+		const struct comparison_source *source = &filter->sources[i];
+
+		if (source->foreign_constant)
+			notice("--filter: '%.*s' is not a constant of %.*s; comparing with its value, %llu",
+			       source->value.length, source->value.start, source->term.length,
+			       source->term.start, filter->program.comparisons[i].value);
+	}
+	return 0;
+}
+
+static const char *who_supplies(enum pmudbg_term term)
+{
+	switch (term) {
+	case PMUDBG_TERM_PHYS_ADDR:
+	case PMUDBG_TERM_CODE_PGSZ:
+	case PMUDBG_TERM_DATA_PGSZ:
+		return "the kernel works it out only for perf's own buffers, so use 'perf record'";
+	case PMUDBG_TERM_ADDR:
+		return "it needs page-faults, or a precise memory event such as mem-loads:p";
+	case PMUDBG_TERM_TXN:
+	case PMUDBG_TERM_WEIGHT3:
+		return "it needs a precise Intel event, such as cycles:p";
+	default:
+		return "it needs a precise memory event, such as mem-loads:p";
+	}
+}
+
+int sample_filter_require_terms(const struct sample_filter *filter, u32 supplied, const char *event)
+{
+	for (unsigned int i = 0; i < filter->program.count; i++) {
+		enum pmudbg_term term = filter->program.comparisons[i].term;
+		struct span name = filter->sources[i].term;
+
+		if (!(supplied & BIT(term)))
+			return fail("--filter: the event %s cannot supply '%.*s': %s", event,
+				    name.length, name.start, who_supplies(term));
+	}
+	return 0;
+}
+
+char *sample_filter_clause_text(const struct sample_filter *filter, unsigned int clause)
+{
+	const char *start = NULL, *end = NULL;
+
+	for (unsigned int i = 0; i < filter->program.count; i++) {
+		if (filter->program.comparisons[i].clause != clause)
+			continue;
+		start = start ?: filter->sources[i].term.start;
+		end = filter->sources[i].end;
+	}
+	return xasprintf("%.*s", (int)(end - start), start);
+}
+
+/*
+ * Cgroups. A path as /proc/PID/cgroup shows it starts at the root of the cgroup
+ * namespace, which no mount need show. So the module resolves those.
+ */
+
+enum mount_kind {
+	MOUNT_NONE,
+	MOUNT_V1,
+	MOUNT_V2,
+};
+
+/* What kind of cgroup mount @path is written with: the innermost, if there are several. */
+static enum mount_kind mount_of(const char *path)
+{
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	enum mount_kind kind = MOUNT_NONE;
+	const struct mntent *mount;
+	size_t longest = 0;
+
+	while (mounts && (mount = getmntent(mounts))) {
+		size_t length = strlen(mount->mnt_dir);
+		bool v2 = !strcmp(mount->mnt_type, "cgroup2");
+
+		if ((v2 || !strcmp(mount->mnt_type, "cgroup")) && length >= longest &&
+		    !strncmp(path, mount->mnt_dir, length) && strchr("/", path[length])) {
+			kind = v2 ? MOUNT_V2 : MOUNT_V1;
+			longest = length;
+		}
+	}
+	if (mounts)
+		endmntent(mounts);
+	return kind;
+}
+
+/* If so, perf takes a bare path to be in that hierarchy. */
+static bool perf_event_is_on_v1(void)
+{
+	FILE *file = fopen("/proc/self/cgroup", "re");
+	char *line = NULL;
+	size_t size = 0;
+	bool found = false;
+
+	while (file && !found && getline(&line, &size, file) > 0) {
+		char *rest = line;
+
+		strsep(&rest, ":");
+		found = rest && strstr(strsep(&rest, ":"), "perf_event");
+	}
+	free(line);
+	if (file)
+		fclose(file);
+	return found;
+}
+
+static int no_such_cgroup(const char *path)
+{
+	return fail("--filter: the cgroup '%s' does not exist; write it as /proc/PID/cgroup shows it",
+		    path);
+}
+
+/* A cgroup's id is its directory's inode number. */
+static int resolve_directory(const char *path, u64 *id)
+{
+	struct stat status;
+
+	if (stat(path, &status) || !S_ISDIR(status.st_mode))
+		return no_such_cgroup(path);
+	*id = status.st_ino;
+	return 0;
+}
+
+static int resolve_cgroup(struct nl_socket *nlsk, const char *path, u64 *id)
+{
+	size_t prefix = starts_with(path, V2_LINE_PREFIX) ? strlen(V2_LINE_PREFIX) : 0;
+	enum mount_kind mount = mount_of(path);
+	int err;
+
+	if (mount == MOUNT_V2)
+		return resolve_directory(path, id);
+	if (mount == MOUNT_V1)
+		return fail("--filter: '%s' is in a cgroup v1 hierarchy, which is not supported, not even perf_event's; name a cgroup2 group",
+			    path);
+	if (!prefix && perf_event_is_on_v1())
+		return fail("--filter: '%s' would be in the cgroup v1 perf_event hierarchy, which is not supported; write '" V2_LINE_PREFIX "%s' for the cgroup2 group",
+			    path, path);
+
+	if (strlen(path) >= PATH_MAX)
+		return no_such_cgroup(path);
+	err = session_cgroup_id(nlsk, path + prefix, id);
+	if (err == -ENOENT)
+		return no_such_cgroup(path);
+	return err ? fail("%s", nlsk->problem) : 0;
+}
+
+int sample_filter_resolve_cgroups(struct sample_filter *filter, struct nl_socket *nlsk)
+{
+	for (unsigned int i = 0; i < filter->program.count; i++) {
+		struct pmudbg_comparison *comparison = &filter->program.comparisons[i];
+		struct span value = filter->sources[i].value;
+		char *path;
+		int err;
+
+		if (comparison->term != PMUDBG_TERM_CGROUP)
+			continue;
+		path = must(strndup(value.start, value.length));
+		err = resolve_cgroup(nlsk, path, &comparison->value);
+		free(path);
+		if (err)
+			return err;
+	}
+	return 0;
 }
