@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # CPU time and peak memory of classify, beside those of perf on the same perf.data. The records
 # are a real run through the C library, repeated, with times, from four CPUs. Each figure is the
-# best of three.
+# best of three, but the large file is read once.
 set -euo pipefail
 
 scratch=$(mktemp -d)
@@ -12,7 +12,7 @@ files=(--elf "$FIXTURES/libc-tour" --elf /lib/x86_64-linux-gnu/libc.so.6)
 
 # measure COMMAND...: prints its microseconds and KiB.
 measure() {
-	for _ in 1 2 3; do
+	for _ in $(seq "$rounds"); do
 		record-cost sh -c 'exec "$@" >/dev/null 2>&1' sh "$@"
 	done | sort -n | sed -n 1p
 }
@@ -31,6 +31,7 @@ branch-trace 32 /dev/null "$FIXTURES/libc-tour" >trace
 for records in 2000000 20000000; do
 	trace-to-perf-data -c 4 $records perf.data <trace
 	echo "$records records"
+	rounds=$((records == 2000000 ? 3 : 1))
 	peer=
 	row "perf report -b --stdio" perf report -b --stdio -i perf.data
 	row "classify --summary" pmudbg classify --summary perf.data
