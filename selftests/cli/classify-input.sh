@@ -35,6 +35,14 @@ run pmudbg classify --elf "$program" input
 is "as text" "$out" \
 	"call      0x401000 <_start> -> 0x40100e <leaf>  cycles=7  $flags hw_type=ret"
 
+classify "$call/M/-/-/1 $call/P/-/-/1 $call/M/-/-/1" --summary -j call
+is "the summary counts mispredictions" \
+	"$(json '.sites[] | [.count, .mispredicted, .targets[].mispredicted]')" "[3,2,2]"
+
+mmap="PERF_RECORD_MMAP2 7/7: [0x401000(0x1000) @ 0x1000 08:01 1 0]: r-xp"
+classify "$mmap /a/tiny-program\n7 $ret\n$mmap //anon\n7 $ret"
+is "an address that is mapped anew is classified anew" "$types" "ret unknown"
+
 entry=0xffffffff81e00000
 mixed="0x40100c/$entry/P/-/-/0 0x401005/$entry/-/-/-/0 $entry/0x401005/P/-/-/0/ERET"
 mixed="$mixed 0x401005/0x401000/-/-/A/0 0x401007/0x401000/P/-/-/0 0x0/0x0/-/-/-/0 $ret"

@@ -31,11 +31,13 @@ unlike "and suits every tool" "$err" BOLT
 run pmudbg classify -j ind_jmp -o jumps.data in.data
 is "a filtered one" "$status $(typed jumps.data)" "0 $(grep ind_jmp truth | as_perf_names_them)"
 like "does not suit BOLT, and says so" "$err" "not BOLT or AutoFDO"
+like "its event says which branches it has" "$(perf evlist -v -i jumps.data)" \
+	"branch_sample_type: IND_JUMP[|]"
 rest=event,pid,tid,cpu,time,period,ip,sym,dso,addr,weight,uregs
 like "the other fields are there" "$(fields in.data $rest)" "AX:0xaaaa"
 is "and stay" "$(fields jumps.data $rest)" "$(fields in.data $rest)"
 is "so do the build ids" "$(perf buildid-list -i jumps.data)" "$id $program"
-like "perf report reads it" "$(perf report -i jumps.data --stdio)" \
+like "perf report reads it" "$(perf report -i jumps.data --stdio 2>&1)" \
 	"by_jump +\[.\] often"
 is "through a pipe too" "$(pmudbg classify -j ind_jmp -o - in.data 2>/dev/null | typed -)" \
 	"$(typed jumps.data)"

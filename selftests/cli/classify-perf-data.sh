@@ -66,6 +66,8 @@ data=$(od -An -tu8 -j 40 -N 8 plain.data | tr -d ' ')
 size=$(od -An -tu2 -j $((data + 6)) -N 2 plain.data | tr -d ' ')
 patched "$data" '\077'
 is "an unknown record is skipped" "$status $(wc -l <run.out)" "0 $((9000 - 8))"
+patched "$data" '\02'
+like "a record of losses is reported" "$status $err" "^0 .*lost [1-9][0-9]* samples"
 
 patched 48 '\0\0\0\0'
 truncate -s -100 bad.data

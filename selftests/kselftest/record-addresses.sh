@@ -7,28 +7,43 @@
 need_module
 need_model
 
-# Each reading of kallsyms takes seconds in the VM, so one session has it all.
-grep -wE 'srso_return_thunk|schedule|__x86_return_thunk|asm_exc_page_fault' /proc/kallsyms >symbols
-cat >workload <<'END'
-at() { echo "0x$(grep -m1 -w "$1" symbols | cut -d ' ' -f 1)"; }
-MODEL_FAR=6
-pmuctl sample "$(at srso_return_thunk)" "$(at schedule)" $MODEL_FAR
-pmuctl sample "$(at __x86_return_thunk)" "$(at asm_exc_page_fault)" $MODEL_FAR
-pmuctl branches 1
-pmuctl skid
-END
-run pmudbg record --json -c 100003 -j any -- sh workload
+export MODEL_FAR=6
 
-# sample N FILTER
-sample() {
-	jq -rcs "map(select(.ip))[$1] | $2" run.out
+record() {
+	run pmudbg record --json -c 100003 "$@"
 }
 
-types='.branches | map([.type, .hw_type])'
-is "an interrupt before a call is no call" "$(sample 0 "$types")" '[["irq",null]]'
-is "nor is one before a ret a return" "$(sample 1 "$types")" '[["irq",null]]'
-is "the LBR's empty slots are no records" "$(sample 2 '.branches | length')" 6
-like "a PMI in the kernel has its address" "$(sample 3 .ip)" '^0xffffffff'
-run pmudbg record --json -e cycles:u -c 100003 -- pmuctl skid
-is "but not for an event of user space" "$(json '.ip // empty')" 0x0
+record -b -- pmuctl branches 1
+is "the LBR's empty slots are no records" "$(json 'select(.ip) | .branches | length')" 6
+unlike "and a session with branches has no warning" "$err" warning
+record -b -- pmuctl skid
+like "one with none says so" "$err" "no branch record with any of 1 samples"
+like "a PMI in the kernel has its address" "$(json '.ip // empty')" '^0xffffffff'
+record -e cycles:u -- pmuctl skid
+is "but not for an event of user space" "$(json 'select(.ip) | [.ip, .skid]')" '["0x0",true]'
+
+# Only with an architectural LBR does perf guess at types, and drop what it cannot decode.
+if [ "$MACHINE" = skylake ]; then
+	echo 2 >/proc/sys/kernel/kptr_restrict
+	record -b -- pmuctl sample 0xffffffff81000000 0xffffffff81000010 $MODEL_FAR
+	is "kptr_restrict hides a branch's addresses" "$(json '.branches[]? | [.from, .to]')" '["0x0","0x0"]'
+	record --filter 'ip < 0xffffffffffffffff' -- pmuctl skid
+	is "and a filter cannot tell what it hides" "$(json '[.kept, .filtered]')" "[0,1]"
+	echo 0 >/proc/sys/kernel/kptr_restrict
+	done_testing
+fi
+
+# Reading kallsyms takes seconds in the VM, so the tool gets these lines alone.
+grep -m 4 -wE 'srso_return_thunk|schedule|__x86_return_thunk|asm_exc_page_fault' /proc/kallsyms >symbols
+cat >workload <<'END'
+at() { echo "0x$(grep -m1 -w "$1" symbols | cut -d ' ' -f 1)"; }
+pmuctl sample "$(at srso_return_thunk)" "$(at schedule)" $MODEL_FAR
+pmuctl sample "$(at __x86_return_thunk)" "$(at asm_exc_page_fault)" $MODEL_FAR
+END
+mount --bind symbols /proc/kallsyms
+record -b -- sh workload
+umount /proc/kallsyms
+is "an interrupt before a call or a ret is neither" \
+	"$(json '.branches[]? | [.type, .hw_type, .to_symbol]' | xargs)" \
+	"[irq,null,schedule] [irq,null,asm_exc_page_fault]"
 done_testing

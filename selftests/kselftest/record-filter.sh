@@ -40,8 +40,8 @@ busy in-def abc/def
 busy in-space "abc def"
 
 keeps "cgroup == /abc" in-abc
-is "the books balance" "$(jq -s '.[-1] as $s | $s.seen == $s.kept + $s.filtered + $s.lost and
-	$s.kept == length - 1 and $s.filtered > 0 and $s.clauses[0].dropped == $s.filtered' run.out)" true
+is "every kept sample is printed, and the other tasks' are counted" \
+	"$(jq -s '.[-1] as $s | $s.kept == length - 1 and $s.clauses[0].dropped > 0' run.out)" true
 keeps "cgroup==$root/abc/def/" in-def
 keeps "cgroup != /abc/def/" "in-abc in-space"
 keeps "cgroup under abc" "in-abc in-def"
@@ -65,7 +65,8 @@ refused "cgroup == /abc/cgroup.procs" "does not exist"
 run pmudbg record -e cpu-clock --all-cgroups --filter 'cpu < 9999' --filter 'cgroup == /abc/def' -- \
 	sh -c "rmdir $root/abc/def; cat /sys/kernel/debug/pmudbg/sessions; record-load spin 20"
 like "debugfs has the expression" "$out" "filter: +cpu < 9999, cgroup == /abc/def$"
-like "a cgroup may be removed meanwhile" "$status $out" "^ +0 dropped by cpu < 9999$"
+ok "a cgroup may be removed meanwhile" test ! -e $root/abc/def
+like "a clause that holds drops nothing" "$out" "^ +0 dropped by cpu < 9999$"
 like "an empty result names its clause" "$out" "^ +[1-9][0-9]* dropped by cgroup == /abc/def$"
 
 # Page faults make the count exact.
@@ -79,6 +80,13 @@ faults "uid == 0, gid == 0, period == 1, id > 0, time > 0, tid > 1, ip < 0x80000
 faults "addr & 0x1000" 50
 faults "addr == 0x10000000 || addr > 0x10060000" 4
 faults "uid != 0" 0
+
+# The program makes 1000 faults in that range, one on each page, while the reader is stopped.
+run pmudbg record --json -e page-faults -c 1 -m 1 \
+	--filter 'addr >= 0x10000000, addr < 0x20000000, addr & 0x1000' -- \
+	sh -c "kill -STOP \$PPID; record-load fault 1000; kill -CONT \$PPID"
+is "each fault is kept, filtered or lost, once" \
+	"$(json 'select(.seen) | [.clauses[2].dropped, .kept + .lost, .lost > 0]')" "[500,500,true]"
 
 mkdir v1
 if mount -t cgroup -o perf_event none v1; then

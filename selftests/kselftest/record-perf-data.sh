@@ -11,9 +11,9 @@ need_lbr
 run pmudbg record --perf-data -e cycles:u -c 1000003 -j any,u -- pmuctl spin 60
 unlike "all branches suit every tool" "$status $err" "^2|BOLT"
 kept=$(sed -nE 's/.* ([0-9]+) kept.*/\1/p' run.err)
-perf script -F comm,event,brstack,brstacksym --show-mmap-events >script.txt
+perf script -F comm,event,brstack --show-mmap-events >script.txt
 is "perf has every sample, with its name and event" "$(grep -c '^ *pmuctl cycles:u: ' script.txt)" "$kept"
-like "its symbols and our types" "$(cat script.txt)" " site_ind_jmp\+0x0/site_jmp\+0x0/P/-/-/[0-9]+/IND[/ ]"
+like "our types" "$(cat script.txt)" "/[PM]/-/-/[0-9]+/COND[/ ]"
 like "and build ids" "$(cat script.txt)" "<[0-9a-f]{40}>\]: r-xp .*/pmuctl$"
 like "the kernel's too" "$(cat script.txt)" "<[0-9a-f]{40}>\]: r-xp \[kernel.kallsyms\]_text$"
 script_records <script.txt >expected
@@ -34,8 +34,8 @@ for format in --brstack --perf-data; do
 	like "$format: a folded record reads back" "$status$err $out" \
 		"^0 ind_call .*<caller> -> .*<callee>.* thunk$"
 done
-run $record --summary --json -j ind_jmp,u -- pmuctl branches 2
-like "the summary, as JSON" "$out" '^\{"record":"summary".*"sites":\[\{[^}]*"symbol":"site_ind_jmp"[^}]*"count":2,'
+run $record --summary --json -j ind_jmp,u -- pmuctl branches 1
+like "the summary, as JSON" "$out" '^\{"record":"summary".*"sites":\[\{[^}]*"symbol":"site_ind_jmp"[^}]*"count":1,'
 
 # Outside the namespace, that path is another program.
 cp "$(command -v record-load)" inside

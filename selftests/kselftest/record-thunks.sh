@@ -25,6 +25,13 @@ def count(condition): map(select(condition)) | length;
 }
 END
 
+# Reading kallsyms takes seconds in the VM, so there both sessions get one copy of it.
+if in_vm; then
+	cp /proc/kallsyms kallsyms
+	mount --bind kallsyms /proc/kallsyms
+	trap 'umount /proc/kallsyms' EXIT
+fi
+
 # Sets the counts above as variables. File systems are full of indirect calls.
 record() {
 	run pmudbg record --json -e cycles:k -c 10000019 -j any,k "$@" -- \

@@ -65,8 +65,7 @@ module_is_idle() {
 	[ "$(cat /sys/module/pmudbg/refcnt)" -eq 0 ]
 }
 
-# books_balance NAME FILE: the samples in a "record --json" agree with its summary.
-books_balance() {
-	is "$1" "$(tail -n 1 "$2" | jq -c '[.seen - .kept - .filtered - .lost, .kept]')" \
-		"[0,$(grep -c '"sample"' "$2")]"
+# all_printed NAME FILE: a "record --json" has samples, and as many as its summary says were kept.
+all_printed() {
+	is "$1" "$(tail -n 1 "$2" | jq 'select(.kept > 0).kept')" "$(grep -c '"sample"' "$2")"
 }

@@ -17,6 +17,7 @@ static char *page;
 struct reader {
 	int session;
 	u64 last, late, own;
+	u64 cpu, turns;		/* how often the next sample was another CPU's */
 };
 
 static void fault(void)
@@ -33,6 +34,8 @@ static ssize_t read_samples(struct reader *reader)
 	for (ssize_t i = 0; i < size / (ssize_t)sizeof(*samples); i++) {
 		reader->late += samples[i].time < reader->last;
 		reader->last = samples[i].time;
+		reader->turns += samples[i].cpu != reader->cpu;
+		reader->cpu = samples[i].cpu;
 		reader->own += !samples[i].cpu && samples[i].addr == (size_t)page;
 	}
 	return size;
@@ -73,6 +76,7 @@ TEST(samples_come_in_order_of_time_and_none_is_missing)
 	kill(child, SIGKILL);
 	waitpid(child, NULL, 0);
 
+	EXPECT_LT(ROUNDS / 1000, reader.turns) TH_LOG("the CPUs hardly ran side by side");
 	EXPECT_EQ(0, reader.late);
 	EXPECT_EQ(0, behind);
 }

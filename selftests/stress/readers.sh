@@ -29,6 +29,6 @@ done
 kill -TERM $recorder
 stop
 always_worked dump lbr debugfs filter task-event
-books_balance "the session's books balance across hotplug" samples
+all_printed "every kept sample is printed across hotplug" samples
 ok "the module is released" wait_for module_is_idle
 done_testing

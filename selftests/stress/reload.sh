@@ -10,15 +10,32 @@ unload() {
 	rmmod pmudbg 2>/dev/null
 }
 
-use_module() {
-	cat "$DEBUGFS/registers" "$DEBUGFS/cpu1/lbr"
-	pmudbg dump
-	pmudbg record -a -e cycles -- true
+# try NAME COMMAND...: it may fail while the module is away, but not die.
+try() {
+	name=$1
+	shift
+	"$@" && : >"$name.worked"
+	[ $? -le 2 ] || echo "$name" >>died
 }
 
+use_module() {
+	try debugfs cat "$DEBUGFS/registers" "$DEBUGFS/cpu1/lbr"
+	try dump pmudbg dump
+	try record pmudbg record -a -e cycles -- true
+}
+
+all_worked() {
+	[ -e debugfs.worked ] && [ -e dump.worked ] && [ -e record.worked ]
+}
+
+: >died
 keep user use_module
 cycles=0
 while [ $cycles -lt 200 ] && insmod "$PMUDBG_KO"; do
+	if [ $((cycles % 50)) -eq 49 ]; then
+		rm -f ./*.worked
+		ok "every user works in load $((cycles + 1))" wait_for all_worked
+	fi
 	nap 5
 	wait_for unload || break
 	cycles=$((cycles + 1))
@@ -26,6 +43,7 @@ done
 stop
 
 is "every cycle completes" $cycles 200
+is "no user dies" "$(cat died)" ""
 ok "debugfs is cleaned up" [ ! -e "$DEBUGFS" ]
 is "no hotplug state is left" "$(grep pmudbg /sys/devices/system/cpu/hotplug/states)" ""
 done_testing

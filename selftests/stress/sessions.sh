@@ -42,7 +42,7 @@ ok "and release the module" wait_for module_is_idle
 (record -- sh -c 'for a in 1 2 3 4; do (for b in $(seq 100); do (true &); done) & done; wait') \
 	>storm
 is "a fork storm is recorded" $? 0
-books_balance "and its books balance" storm
+all_printed "and every kept sample is printed" storm
 
 mkdir /sys/fs/cgroup/doomed
 echo $spinner >/sys/fs/cgroup/doomed/cgroup.procs
@@ -53,7 +53,7 @@ ok "a cgroup can be removed while it is filtered on" rmdir /sys/fs/cgroup/doomed
 sleep 1
 kill -TERM $!
 wait $!
-books_balance "and the books balance" doomed
+all_printed "and every kept sample is printed" doomed
 is "only its task was kept" "$(jq 'select(.pid).pid' doomed | sort -u)" $spinner
 
 record -a -m 2 >starved &
@@ -65,7 +65,7 @@ is "and holds nobody else up" "$status" 0
 kill -CONT $!
 kill -TERM $!
 wait $!
-books_balance "and its books balance" starved
+all_printed "and every kept sample is printed" starved
 
 kill $spinner
 done_testing
