@@ -1,0 +1,29 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# The examples on the pages about record and lbr.
+# test-machines: nehalem
+# test-kernels: 6.12
+. "$SELFTESTS/lib/tap.sh"
+. "$SELFTESTS/lib/manual.sh"
+need_module
+need_model
+need_lbr
+
+mkdir /sys/fs/cgroup/web
+taskset 2 pmuctl spin 600000 &
+busy=$!
+echo $busy >/sys/fs/cgroup/web/cgroup.procs
+
+example commands/record.md "pmudbg record -a -e cycles:u -c 1000003 -j ind_jmp --filter 'cgroup == /web' -- sleep 1"
+example commands/record.md "pmudbg record -e cpu-clock:u -F 250 --top 1 -- record-load spin 20"
+example commands/record.md "pmudbg record --perf-data -F 250 -j any,u -- record-load spin 20"
+example commands/record.md "pmudbg record --filter 'cpu = 1'"
+
+# PERF_SAMPLE_BRANCH_ANY | USER
+taskset 1 pmuctl event -C 1 -c 100000003 -b 0x9 sleep 600 &
+wait_for sh -c 'taskset 1 pmudbg lbr -C 1 | grep -q site_ind_jmp'
+taskset -p 1 $$ >/dev/null
+example commands/lbr.md "pmudbg lbr -C 1 -j ind_jmp"
+example commands/lbr.md "pmudbg lbr --explain -j ind_call,u"
+kill $busy $!
+done_testing
