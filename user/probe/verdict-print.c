@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The verdict of probe -e, as text and as JSON. */
+#include "core/print.h"
 #include "core/prose.h"
 #include "core/term.h"
 #include "probe/verdict.h"
@@ -36,114 +37,116 @@ static void print_heading(const struct fit *fit, const struct verdict_row *row)
 	free(text);
 }
 
-static bool same_text(const char *a, const char *b)
+/* In the text, groups that fare alike share the explanation under the last of them. */
+static bool next_fares_alike(const struct fit *fit, const struct verdict_row *row)
 {
-	return !strcmp(a ?: "", b ?: "");
-}
+	const struct verdict_row *next = row + 1;
 
-void fit_print_text(const struct fit *fit, const struct verdict_row *worst)
-{
-	array_for_each(row, fit->rows, fit->nr_rows) {
-		const struct verdict_row *next = row + 1;
-		char *blockers;
-
-		print_heading(fit, row);
-		/* Groups that fare alike share one explanation. */
-		if (!row->message || (next < fit->rows + fit->nr_rows &&
-				      same_text(row->message, next->message) &&
-				      same_text(row->fix, next->fix)))
-			continue;
-
-		print_folded(TEXT_COLUMN, "  Why:", row->message);
-		blockers = blockers_format(row->blockers, row->nr_blockers);
-		if (blockers)
-			print_folded(TEXT_COLUMN, "  In the way:", blockers);
-		if (row->fix)
-			print_folded(TEXT_COLUMN, "  Fix:", row->fix);
-		free(blockers);
-	}
-	putchar('\n');
-	array_for_each(note, fit->notes, fit->nr_notes)
-		print_folded(TEXT_COLUMN, "Note:", *note);
-
-	printf("Verdict: %s, as %s events", verdict_names[worst->verdict],
-	       fit->trial.per_task ? "a task's" : "CPU-wide");
-	if (worst->verdict != VERDICT_REFUSED)
-		fputs(fit->tried ? ", in a short trial" : ", predicted from the events that are open",
-		      stdout);
-	puts(".");
+	if (next == fit->rows + fit->nr_rows)
+		return false;
+	return !strcmp(row->message ?: "", next->message ?: "") &&
+	       !strcmp(row->fix ?: "", next->fix ?: "");
 }
 
 /* The members that the whole shares with each of its rows. */
-static void add_verdict(struct json *json, const struct fit *fit, const struct verdict_row *row)
+static void print_verdict(struct printer *out, const struct fit *fit, const struct verdict_row *row)
 {
 	const struct group_refusal *refusal = &fit->trial.refusals[row->group];
+	char *blockers = out->as_json ? NULL : blockers_format(row->blockers, row->nr_blockers);
 
-	json_add_text(json, "verdict", verdict_names[row->verdict]);
-	json_add_double(json, "share", row->share);
-	json_add_double(json, "least_share", row->least);
-	json_add_double(json, "most_share", row->most);
-	json_add_text(json, "message", row->message);
-	json_add_text(json, "fix", row->fix);
-	json_add_text(json, "refused_by", refusal->by);
-	json_add_text(json, "errno", refusal->error ? errno_name(refusal->error) : NULL);
+	if (out->as_json) {
+		json_add_text(&out->json, "verdict", verdict_names[row->verdict]);
+		json_add_double(&out->json, "share", row->share);
+		json_add_double(&out->json, "least_share", row->least);
+		json_add_double(&out->json, "most_share", row->most);
+	}
+	print_paragraph(out, "message", row->message, TEXT_COLUMN, "  Why:");
+	if (blockers)
+		print_folded(TEXT_COLUMN, "  In the way:", blockers);
+	print_paragraph(out, "fix", row->fix, TEXT_COLUMN, "  Fix:");
+	print_text(out, "refused_by", refusal->by, NULL);
+	print_text(out, "errno", refusal->error ? errno_name(refusal->error) : NULL, NULL);
+	free(blockers);
 }
 
-static void add_row(struct json *json, const struct fit *fit, const struct verdict_row *row)
+static void print_row(struct printer *out, const struct fit *fit, const struct verdict_row *row)
 {
 	const struct evgroup *group = &fit->trial.list->groups[row->group];
 
-	json_open_object(json, NULL);
-	json_one_line(json);
-	json_open_array(json, "events");
+	print_open_row(out, NULL);
+	print_open_array(out, "events");
 	array_for_each(member, group->members, group->count)
-		json_add_text(json, NULL, member->text);
-	json_close(json);
-	json_add_cpus(json, "cpus", &row->cpus);
-	add_verdict(json, fit, row);
-	json_open_array(json, "blockers");
-	for (size_t i = 0; i < row->nr_blockers; i++)
-		json_add_int(json, NULL, (s64)row->blockers[i]->owner.id);
-	json_close(json);
-	json_close(json);
+		print_text(out, NULL, member->text, NULL);
+	print_close(out);
+	if (out->as_json)
+		json_add_cpus(&out->json, "cpus", &row->cpus);
+	else
+		print_heading(fit, row);
+
+	if (out->as_json || !next_fares_alike(fit, row))
+		print_verdict(out, fit, row);
+	print_open_array(out, "blockers");
+	array_for_each(blocker, row->blockers, row->nr_blockers)
+		print_int(out, NULL, (s64)(*blocker)->owner.id, NULL);
+	print_close(out);
+	print_close(out);
 }
 
-void fit_print_json(const struct fit *fit, const struct verdict_row *worst)
+/* Each blocker of any row: its id as the last member of "fit", and then the event in full. */
+static void add_blockers(struct json *json, const struct fit *fit)
 {
 	const struct event_list *others = &fit->others;
 	bool *blocks = xcalloc(others->count + 1, sizeof(*blocks));
-	struct json json;
 
 	array_for_each(row, fit->rows, fit->nr_rows)
-		for (size_t i = 0; i < row->nr_blockers; i++)
-			blocks[row->blockers[i] - others->events] = true;
+		array_for_each(blocker, row->blockers, row->nr_blockers)
+			blocks[*blocker - others->events] = true;
 
-	json_begin(&json, stdout, JSON_PRETTY);
-	json_open_object(&json, "fit");
-	add_verdict(&json, fit, worst);
-	json_add_text(&json, "target", fit->trial.per_task ? "task" : "cpu");
-	json_add_text(&json, "method", fit->tried ? "trial" : "prediction");
-	json_open_array(&json, "blockers");
-	json_one_line(&json);
+	json_open_array(json, "blockers");
+	json_one_line(json);
 	for (size_t i = 0; i < others->count; i++)
 		if (blocks[i])
-			json_add_int(&json, NULL, (s64)others->events[i].owner.id);
-	json_close(&json);
-	json_open_array(&json, "groups");
-	array_for_each(row, fit->rows, fit->nr_rows)
-		add_row(&json, fit, row);
-	json_close(&json);
-	json_open_array(&json, "notes");
-	array_for_each(note, fit->notes, fit->nr_notes)
-		json_add_text(&json, NULL, *note);
-	json_close(&json);
-	json_close(&json);
+			json_add_int(json, NULL, (s64)others->events[i].owner.id);
+	json_close(json);
+	json_close(json);
 
-	json_open_array(&json, "events");
+	json_open_array(json, "events");
 	for (size_t i = 0; i < others->count; i++)
 		if (blocks[i])
-			json_add_open_event(&json, &others->events[i]);
-	json_close(&json);
-	json_end(&json);
+			json_add_open_event(json, &others->events[i]);
+	json_close(json);
 	free(blocks);
+}
+
+void fit_print(const struct fit *fit, const struct verdict_row *worst)
+{
+	const char *method = fit->tried ? ", in a short trial" :
+					  ", predicted from the events that are open";
+	bool per_task = fit->trial.per_task;
+	struct printer out;
+
+	print_begin(&out, fit->request->json);
+	print_open_object(&out, "fit");
+	if (out.as_json)
+		print_verdict(&out, fit, worst);
+
+	print_open_array(&out, "groups");
+	array_for_each(row, fit->rows, fit->nr_rows)
+		print_row(&out, fit, row);
+	print_close(&out);
+	print_words(&out, "\n");
+
+	print_open_array(&out, "notes");
+	array_for_each(note, fit->notes, fit->nr_notes)
+		print_paragraph(&out, NULL, *note, TEXT_COLUMN, "Note:");
+	print_close(&out);
+
+	print_words(&out, "Verdict: %s", verdict_names[worst->verdict]);
+	print_text(&out, "target", per_task ? "task" : "cpu", ", as %s events",
+		   per_task ? "a task's" : "CPU-wide");
+	print_text(&out, "method", fit->tried ? "trial" : "prediction", "%s.\n",
+		   worst->verdict == VERDICT_REFUSED ? "" : method);
+	if (out.as_json)
+		add_blockers(&out.json, fit);
+	print_end(&out);
 }

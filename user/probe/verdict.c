@@ -445,10 +445,7 @@ int probe_fit(struct fit_request *request)
 	form_rows(&fit);
 	worst = worst_row(&fit);
 	add_notes(&fit, worst->verdict);
-	if (request->json)
-		fit_print_json(&fit, worst);
-	else
-		fit_print_text(&fit, worst);
+	fit_print(&fit, worst);
 	status = worst->verdict == VERDICT_FITS ? STATUS_OK : STATUS_FOUND;
 out:
 	free_fit(&fit);

@@ -55,7 +55,6 @@ struct fit {
 int probe_fit(struct fit_request *request);
 
 /* @worst is the row whose verdict stands for the whole. */
-void fit_print_text(const struct fit *fit, const struct verdict_row *worst);
-void fit_print_json(const struct fit *fit, const struct verdict_row *worst);
+void fit_print(const struct fit *fit, const struct verdict_row *worst);
 
 #endif /* PMUDBG_PROBE_VERDICT_H */
