@@ -366,6 +366,26 @@ int event_resolve(struct event *event, const char *name, bool needs_pmu)
 	return err;
 }
 
+struct perf_event_attr event_attr(const struct event *event, const struct encoding *encoding)
+{
+	return (struct perf_event_attr){
+		.type = encoding->type,
+		.config = encoding->config,
+		.config1 = encoding->config1,
+		.config2 = encoding->config2,
+		.sample_period = event->frequency ?: event->period,
+		.freq = event->frequency > 0,
+		.pinned = !!(event->flags & PMUDBG_RECORD_F_PINNED),
+		.exclude_user = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_USER),
+		.exclude_kernel = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_KERNEL),
+		.exclude_hv = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_HV),
+		.exclude_idle = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_IDLE),
+		.exclude_host = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_HOST),
+		.exclude_guest = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_GUEST),
+		.precise_ip = event->precise,
+	};
+}
+
 int event_drop_offline(struct event *event)
 {
 	size_t count = 0;

@@ -37,6 +37,9 @@ int event_parse(struct event *event, const char *name, const struct sysfs_pmus *
 /* The event of a session. A NULL @name is cycles, or cpu-clock with no PMU unless @needs_pmu. */
 int event_resolve(struct event *event, const char *name, bool needs_pmu);
 
+/* What @event and one of its encodings say. The size is left to the caller. */
+struct perf_event_attr event_attr(const struct event *event, const struct encoding *encoding);
+
 /* perf refuses a task's event for a core type that has no CPU online. This leaves those out. */
 int event_drop_offline(struct event *event);
 

@@ -60,27 +60,11 @@ static const struct encoding *encoding_on(const struct trial *trial, const struc
 
 static struct perf_event_attr attr_of(const struct evsel *member, const struct encoding *encoding)
 {
-	const struct event *event = &member->event;
-	struct perf_event_attr attr = {
-		.size = sizeof(attr),
-		.type = encoding->type,
-		.config = encoding->config,
-		.config1 = encoding->config1,
-		.config2 = encoding->config2,
-		.sample_period = event->frequency ?: event->period,
-		.freq = event->frequency > 0,
-		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
-		.pinned = !!(event->flags & PMUDBG_RECORD_F_PINNED),
-		.exclusive = member->exclusive,
-		.exclude_user = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_USER),
-		.exclude_kernel = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_KERNEL),
-		.exclude_hv = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_HV),
-		.exclude_idle = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_IDLE),
-		.exclude_host = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_HOST),
-		.exclude_guest = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_GUEST),
-		.precise_ip = event->precise,
-	};
+	struct perf_event_attr attr = event_attr(&member->event, encoding);
 
+	attr.size = sizeof(attr);
+	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+	attr.exclusive = member->exclusive;
 	if (attr.precise_ip && !attr.sample_period)
 		attr.sample_period = RARE_PERIOD;
 	return attr;

@@ -113,24 +113,12 @@ size_t session_parse_sample(void *bytes, size_t size, struct sample *sample)
 struct perf_event_attr session_attr(const struct record_options *options)
 {
 	const struct event *event = &options->event;
-	struct perf_event_attr attr = {
-		.type = event->encodings->type,
-		.config = event->encodings->config,
-		.config1 = event->encodings->config1,
-		.config2 = event->encodings->config2,
-		.sample_period = options->period ?: options->frequency,
-		.freq = !options->period,
-		.precise_ip = event->precise,
-		.exclude_user = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_USER),
-		.exclude_kernel = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_KERNEL),
-		.exclude_hv = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_HV),
-		.exclude_idle = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_IDLE),
-		.exclude_host = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_HOST),
-		.exclude_guest = !!(event->flags & PMUDBG_RECORD_F_EXCLUDE_GUEST),
-		.pinned = !!(event->flags & PMUDBG_RECORD_F_PINNED),
-		.use_clockid = 1,
-		.clockid = CLOCK_MONOTONIC,
-	};
+	struct perf_event_attr attr = event_attr(event, event->encodings);
+
+	attr.sample_period = options->period ?: options->frequency;
+	attr.freq = !options->period;
+	attr.use_clockid = 1;
+	attr.clockid = CLOCK_MONOTONIC;
 
 	/* The samples of all core types are one event's, so it names no PMU. */
 	if (event->count > 1 && (attr.type == PERF_TYPE_HARDWARE || attr.type == PERF_TYPE_HW_CACHE))
