@@ -115,7 +115,7 @@ done <<'END'
 error no-pmu|Error:\nThe cycles:u event is not supported.
 info event-unsupported|Error:\nThe LLC-loads event is not supported.
 error no-pmu|<not supported>;;cycles;0;100.00;;
-info event-unsupported|1234,,instructions,1000,100.00,,\n<not supported>,,cycles,0,100.00,,
+info event-unsupported|A title\0\n1234,,instructions,1000,100.00,,\n<not supported>,,cycles,0,100.00,,
 warning event-unsupported|The sys_perf_event_open() syscall returned with 22 (Invalid argument) for event (r1).
 |Performance counter stats for 'ls':\n 1,234 cycles
 END
@@ -132,6 +132,12 @@ like "boot lines give the PMU of a later line" "$(finding msr-fault .message)" "
 run pmudbg decode --json "$logs/stuck.log"
 is "and of a later dump, which keeps its time and cause" \
 	"$(json '.cpus[1] | [.pmu.model, .pmu.version, .stamp, .cause]')" '[60,3,"812.000111","stuck-pmi"]'
+
+sed 's/ /\xc2\xa0/g' "$logs/messages.log" >log
+run pmudbg doctor --json log
+is "a time from a web page has plain blanks" "$(finding unknown-nmi .first)" "Dec  3 10:00:03"
+run pmudbg doctor - </dev/null
+like "a dmesg that was denied leaves nothing to read" "$status $err" "^2 .*empty.*as root"
 
 cut -c 1-80 "$logs/messages.log" >log
 run pmudbg doctor --json log

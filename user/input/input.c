@@ -233,6 +233,8 @@ int input_read(struct input *input, const char *path)
 			await_input(&in, log);
 	}
 	log_end(log, unended && !advice);
+	if (!in.number)
+		advice = "it is empty; if it comes from dmesg or journalctl, run that as root";
 	free(colours.text);
 
 	if (embedded_end(&saved, &in))

@@ -691,6 +691,8 @@ void phrase_before(const struct phrase_scanner *scanner, char *text, size_t size
 		start = min(scanner->taken, (size_t)scanner->line->start);
 	length = min(scanner->scanned - start, size - 1);
 	memcpy(text, scanner->text + scanner->scanned - length, length);
+	for (size_t i = 0; i < length; i++)
+		text[i] = text[i] ?: ' ';
 	text[length] = '\0';
 }
 

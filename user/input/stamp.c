@@ -55,6 +55,18 @@ static void copy_text(char *to, size_t size, const char *text, const char *end)
 	to[length] = '\0';
 }
 
+/* A web page has no-break spaces for its blanks, in UTF-8 or in Latin-1. */
+static void copy_time(struct stamp *stamp, const char *text, const char *end)
+{
+	char *to = stamp->time;
+
+	copy_text(stamp->time, STAMP_SIZE, text, end);
+	for (const char *at = stamp->time; *at; at++)
+		if ((u8)*at != 0xc2)
+			*to++ = (u8)*at == 0xa0 ? ' ' : *at;
+	*to = '\0';
+}
+
 /* dmesg: "[  12.345678]", or with -T and -e "[Tue Mar  3 10:00:01 2026]" and "[Mar 3 10:00]". */
 static bool parse_dmesg(const char *at, const char *end, struct stamp *stamp)
 {
@@ -65,7 +77,7 @@ static bool parse_dmesg(const char *at, const char *end, struct stamp *stamp)
 
 	for (size_t i = 0; close && i < ARRAY_SIZE(shapes); i++) {
 		if (skip_shape(at, close, shapes[i])) {
-			copy_text(stamp->time, STAMP_SIZE, at + 1, close);
+			copy_time(stamp, at + 1, close);
 			stamp->kernel = i < 4;
 			return true;
 		}
@@ -105,7 +117,7 @@ static bool parse_date(const char *at, const char *end, struct stamp *stamp)
 		return false;
 
 	after = skip_all(after, end, DIGITS ".,+-:Z");
-	copy_text(stamp->time, STAMP_SIZE, at, after);
+	copy_time(stamp, at, after);
 	stamp->kernel = memmem(after, end - after, "kernel:", strlen("kernel:"));
 	return true;
 }
@@ -140,7 +152,7 @@ static bool parse_trace(const char *text, const char *line_end, const char *end,
 	if (time == colon || pid == pid_end || pid == text || !strchr("- /", pid[-1]))
 		return false;
 
-	copy_text(stamp->time, STAMP_SIZE, time, colon);
+	copy_time(stamp, time, colon);
 	copy_text(stamp->comm, COMM_SIZE, text, pid - 1);
 	stamp->pid = strtoul(pid, NULL, 10);
 	stamp->cpu = strtoul(cpu + 1, NULL, 10);

@@ -61,7 +61,7 @@ static u64 get_number(struct saved_reader *r, struct json_object *parent, const 
 	if (!value && presence == REQUIRED)
 		reject(r, key, "is missing");
 	else if (value && !parse_u64(json_object_get_string(value), &number))
-		reject(r, key, "is not a number of at most 64 bits");
+		reject(r, key, "is not a number that is whole and fits 64 bits");
 	else if (number > limit)
 		reject(r, key, "is too large");
 	return r->problem ? 0 : number;
@@ -453,7 +453,7 @@ static int check_format(struct json_object *root, const char *name)
 		return fail("%s: this JSON is not a dump, or has lost its start; save one with 'pmudbg dump --json'",
 			    name);
 	if (!text || !parse_u64(text, &version))
-		return fail("%s: version is missing, or no number; " SAVE_AGAIN, name);
+		return fail("%s: version is missing, or no whole number; " SAVE_AGAIN, name);
 	if (version != SAVED_VERSION)
 		return fail("%s: the dump has format version %llu, and this pmudbg reads version %d; use a newer pmudbg",
 			    name, version, SAVED_VERSION);
