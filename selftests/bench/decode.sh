@@ -73,6 +73,7 @@ done
 machine() {
 	{
 		sysrq_globals 0 1000f000000ff 0 0
+		sysrq_line 0 lbrctl 0
 		sysrq_general 0 1 5300c4/800000000000 0/0 0/0 0/0 0/0 0/0 0/0 0/0
 		for fixed in 0 1 2 3; do sysrq_line 0 "fixed-PMC$fixed count" 800000000000; done
 	} | pmudbg decode --json --model sapphirerapids | awk -v cpus="$1" '

@@ -83,6 +83,10 @@ sed '4s/....$//' intel >variant
 decode variant
 is "a value that was cut is not a smaller one" "$status $(value 0x38d)" "0 "
 like "and is reported" "$err" "line 4: the value does not have its 16 hex digits"
+sed '$d' intel >variant
+decode variant
+is "a counter that the global control promises is unknown, not absent" \
+	"$(json '.cpus[0] | [.incomplete, .pmu.fixed_mask, .counters[-1].value]')" '[true,"0x7",null]'
 sed 's/CPU#3/CPU#9000/; 1q' intel >variant
 decode variant
 like "an impossible CPU" "$status $err" "^2 .*no machine has a CPU of that number"
@@ -126,6 +130,9 @@ for boot in "smpboot: CPU0: Intel(R) Xeon(R) (family: 0x6, model: 0x55, stepping
 	decode variant
 	is "the model from ${boot%%:*}" "$(json '.cpus[0].counters[0].event')" MEM_LOAD_RETIRED:L2_MISS
 done
+{ cat variant; echo "Linux version 6.1.0"; cat event; } >both
+decode both
+is "a new boot may be another machine's" "$(json '[.cpus[].pmu.family]')" "[6,0]"
 decode --model zen4 event
 like "a model of the wrong vendor" "$(json '.assumptions[]')" "zen4 was left aside"
 decode --model 486 event
@@ -171,6 +178,9 @@ for words in "0x186 0x432724" "186 432724" "ia32_perfevtsel0 0X432724"; do
 	is "decode $words" "$(value 0x186) $(json '.cpus[0].counters[0] | [.name, .counting, .terms]')" \
 		'0x432724 ["PMC0",true,"event=0x24,umask=0x27"]'
 done
+# AMD's manual has GuestOnly in bit 40 and HostOnly in bit 41.
+decode PERF_CTL0 20000000000
+is "a selector of AMD's" "$(json '[.cpus[0].registers[0].fields[].name]')" '["host_only"]'
 decode 0x1905 0x43003c
 is "a perfmon v6 address" "$(json "$counting")" PMC1
 for words in "0x10 0" "nonsense 0" "0x186 12g" "0x186 0x10000000000000000" "0x100000186 0"; do
@@ -240,9 +250,10 @@ like "a saved dump that is cut off" "$status $err" "^2 .*starts on line 1 is cut
 sed '9s/:/;/' saved.json >variant
 decode variant
 like "one that is damaged" "$status $err" "^2 .*line 9: the saved dump is damaged"
-{ head -n 4 saved.json; yes '{"cpu": 0, "registers": [{}, {}, {}]},' | head -n 530000; } >variant
+# The parser would stop at the semicolon, so this shows that the file is measured first.
+{ head -n 10 saved.json; echo ';'; yes '{"cpu": 0, "registers": [{}, {}, {}]},' | head -n 530000; } >variant
 decode variant
-like "one that is too large" "$status $err" "^2 .*past the limit of 256 MB or 2097152 objects"
+like "one that is too large is refused unparsed" "$status $err" "^2 .*past the limit of 256 MB or 2097152 objects"
 { head -n 5 saved.json; echo '"registers": ['; yes '{},' | head -n 140000; } >variant
 decode variant
 like "one whose CPU is" "$status $err" "^2 .*a CPU of the saved dump.* is past the limit"

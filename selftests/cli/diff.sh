@@ -72,7 +72,8 @@ edit "$(register 0 0x187) = \"0x13003c\" | $(register 0 0x38f) = \"0x300000003\"
 is "what is left in counters that are off is a change" "$status" 1
 run pmudbg diff --effective a.json b.json
 is "but not one in effect" "$status $out" "0 "
-for change in 0x186=0x5300c5 0x186=0x1300c4 0x187=0x43003c 0x38f=0x70000000e 0x38d=0x30 0x3f1=0x1; do
+for change in 0x186=0x5300c5 0x186=0x1300c4 0x187=0x43003c 0x38f=0x70000000e 0x38d=0x30 0x3f1=0x1 \
+	0x1d9=0xc0; do
 	edit "$(register 0 "${change%=*}") = \"${change#*=}\""
 	run pmudbg diff --effective a.json b.json
 	is "$change is" "$status" 1

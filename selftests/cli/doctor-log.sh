@@ -87,10 +87,17 @@ like "with the way to catch the next" "$(finding unknown-nmi .fix)" "pmudbg catc
 run pmudbg doctor --json "$logs/messages.log"
 like "the last cap is given" "$(finding sample-rate-lowered .message)" "harmless.* 79500 "
 like "KVM's lines are one finding" "$(finding guest-msr .message)" "LBR_TOS and DEBUGCTL"
+like "that names the VM" "$(finding guest-msr .evidence)" "read by the guest of pid 1234,"
 like "a write names its writer" "$(finding msr-write .message)" \
 	"^pcm-memory \(pid 4321\) wrote PERF_GLOBAL_CTRL"
 like "host_only has its own cure" "$(finding msr-fault .fix)" "systemd-detect-virt.*host's kernel"
 unlike "which is not pmu=on" "$(finding msr-fault .fix)" "pmu=on"
+examine "unchecked MSR access error: WRMSR to 0xc0010202 (tried to write 0x0000010000510076)"
+like "and so has guest_only" "$(finding msr-fault .fix)" "host's kernel"
+examine "msr: Write to unrecognized MSR 0x38f by pcm (pid: 12)." \
+	"msr: Write to unrecognized MSR 0x38f by likwid (pid: 34)."
+like "each writer of a register is named" "$(finding msr-write .message)" \
+	"^pcm \(pid 12\) and likwid \(pid 34\) wrote"
 examine "Hypervisor detected: KVM" "unchecked MSR access error: WRMSR to 0x1d9 (tried to write 0x1c0)"
 like "a known guest gets the advice on BTS alone" "$(finding msr-fault .fix)" "^No setting adds BTS"
 

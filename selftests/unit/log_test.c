@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "doctor/rules-log.h"
+#include "input/machine.h"
 #include "samples.h"
 #include "snapshot/changes.h"
 #include "snapshot/owners.h"
@@ -340,6 +341,24 @@ TEST(a_saved_dump_is_read_exactly_or_refused)
 	result_free(&clean);
 	snapshot_free(&snap);
 	free(text);
+}
+
+TEST(a_saved_command_line_has_no_secret)
+{
+	static const char *const cases[][2] = {
+		{ "nmi_watchdog=0 kvm.enable_pmu=1 nosmt", "nmi_watchdog=0 kvm.enable_pmu=1 nosmt" },
+		{ "ip=192.0.2.7::::box:eth0 quiet", "ip=<omitted> quiet" },
+		{ "node_name=box spec_token=abc", "node_name=<omitted> spec_token=<omitted>" },
+		{ "motd=\"a quiet word\" hunter2", "motd=<omitted> <omitted>" },
+		{ "ro -- quiet", "ro -- <omitted>" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		char *shown = cmdline_without_secrets(cases[i][0]);
+
+		EXPECT_STREQ(cases[i][1], shown);
+		free(shown);
+	}
 }
 
 TEST_HARNESS_MAIN
