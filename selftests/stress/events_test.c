@@ -268,9 +268,10 @@ TEST(the_list_is_read_while_all_changes)
 	kill(sleeper, SIGKILL);
 
 	/* The lists did meet each kind of event. */
-	for (size_t state = 0; state < ARRAY_SIZE(shared->states); state++)
+	for (size_t state = 0; state < ARRAY_SIZE(shared->states); state++) {
 		EXPECT_GT(shared->states[state], 0)
 			TH_LOG("no event had the state %zu", state);
+	}
 	EXPECT_GT(shared->inherited, 0);
 	EXPECT_GT(shared->cgroups, 0);
 }
