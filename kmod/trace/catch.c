@@ -505,7 +505,7 @@ static int parse_triggers(const char *text, u32 *triggers)
 		return -EINVAL;
 
 	*triggers = 0;
-	while ((word = strsep(&rest, ", \n"))) {
+	while ((word = strsep(&rest, "\n, "))) {
 		int trigger = match_string(pmudbg_trigger_names, -1, word);
 
 		if (trigger >= 0)

@@ -52,7 +52,7 @@ ftrace_prints() {
 }
 
 pmudbg_prints() {
-	record-cost pmudbg trace -r $TRACED -m 1024 $format -o /tmp/out -- sh -c "$* >/dev/null"
+	record-cost pmudbg trace -r $TRACED -m 1024 ${json:+--json} -o /tmp/out -- sh -c "$* >/dev/null"
 }
 
 # each WATCHER WRITER MSR: the instructions for a write. Two runs leave the start-up out.
@@ -62,7 +62,7 @@ each() {
 	*) scale=1 field=NF ;;
 	esac
 	for count in $FEW $MANY; do
-		$1 sh "/tmp/$2" "$3" $count
+		$1 sh "/tmp/$2" "$3" "$count"
 		rm -f /tmp/out
 	done | awk "{ cost = \$$field - cost } END { printf \"%.0f\", cost * $scale / ($MANY - $FEW) }"
 }
@@ -87,6 +87,6 @@ for writer in module device; do
 	row "to an MSR outside the PMU" $writer 0xc0000103 ftrace pmudbg_keeps
 	row "to another PMU register" $writer 0x187 ftrace pmudbg_keeps
 	row "kept" $writer $TRACED ftrace pmudbg_keeps
-	format='' row "kept and printed" $writer $TRACED ftrace_prints pmudbg_prints
-	format=--json row "kept and printed, --json" $writer $TRACED ftrace_prints pmudbg_prints
+	json='' row "kept and printed" $writer $TRACED ftrace_prints pmudbg_prints
+	json=yes row "kept and printed, --json" $writer $TRACED ftrace_prints pmudbg_prints
 done

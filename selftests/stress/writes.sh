@@ -21,12 +21,12 @@ tally() {
 
 through_the_device() {
 	draw 3
-	wrmsr "$drawn" $COUNTER 0x800000000001 40 || true
-	wrmsr "$drawn" $SELECTOR 1 10 || true
+	wrmsr "$drawn" "$COUNTER" 0x800000000001 40 || true
+	wrmsr "$drawn" "$SELECTOR" 1 10 || true
 }
 
 from_a_module() {
-	insmod /culprit.ko msr=$COUNTER value=0x800000000002 count=30 "do=$1" && rmmod culprit
+	insmod /culprit.ko "msr=$COUNTER" value=0x800000000002 count=30 "do=$1" && rmmod culprit
 }
 
 from_modules() {
