@@ -17,6 +17,11 @@ static bool has_rule(const char *id)
 	return false;
 }
 
+static void expect_listed(struct __test_metadata *_metadata, const char *id)
+{
+	EXPECT_TRUE(!id || finding_id_find(id)) TH_LOG("finding_ids[] lacks %s", id);
+}
+
 TEST(the_manual_and_the_table_have_the_same_ids)
 {
 	char *path = xasprintf("%s/Documentation/commands/doctor.md", getenv("SRCTREE"));
@@ -27,16 +32,14 @@ TEST(the_manual_and_the_table_have_the_same_ids)
 	while ((line = lines_next(&in))) {
 		if (sscanf(line, "### `%60[a-z-]`", id) != 1)
 			continue;
-		EXPECT_NE(NULL, finding_id_find(id)) TH_LOG("finding_ids[] lacks %s", id);
+		expect_listed(_metadata, id);
 		snprintf(strchr(documented, '\0'), sizeof(documented) - strlen(documented), "%s ",
 			 id);
 	}
-	for (const struct rule *rule = rules; rule->id; rule++) {
-		EXPECT_NE(NULL, finding_id_find(rule->id)) TH_LOG("finding_ids[] lacks %s", rule->id);
-	}
-	for (const struct message_def *def = message_defs; def->kind; def++) {
-		EXPECT_TRUE(!def->id || finding_id_find(def->id)) TH_LOG("finding_ids[] lacks %s", def->id);
-	}
+	for (const struct rule *rule = rules; rule->id; rule++)
+		expect_listed(_metadata, rule->id);
+	for (const struct message_def *def = message_defs; def->kind; def++)
+		expect_listed(_metadata, def->id);
 	for (const struct finding_id *known = finding_ids; known->id; known++) {
 		EXPECT_TRUE(has_rule(known->id)) TH_LOG("no rule gives %s", known->id);
 		snprintf(id, sizeof(id), " %s ", known->id);

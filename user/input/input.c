@@ -10,7 +10,7 @@
 /* What may stand above a pasted dump in text form. */
 #define TEXT_DUMP_LINES	1000
 #define MAX_ASSUMPTIONS	64
-#define ESCAPE		'\033'
+#define ESCAPE		0x1b
 
 /* Files that may hold a log, but not as text that can be searched. */
 static const struct {
