@@ -27,10 +27,12 @@ record-load orphan 0 &
 wait_for grep -q zombie /proc/$!/status
 run $record -p $! -- sleep 0.2
 like "a process whose first thread has exited" "$out" "% +spin "
+# shellcheck disable=SC2086
 run unshare -pf $record -a -- sleep 0.2
 like "the /proc of another pid namespace is not believed" "$err" "/proc belongs to another pid namespace"
 like "and those outside are counted" "$err" "[0-9]+ samples are of processes outside"
 kill -9 $!
+# shellcheck disable=SC2086
 run unshare -pf $record -- record-load spin 30
 like "a command in that namespace has its symbols" "$out" "% +spin "
 run sh -c "ulimit -n 11; $record -- record-load library 2"

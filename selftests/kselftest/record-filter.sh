@@ -26,7 +26,7 @@ keeps() {
 	filter=$1
 	expected=$2
 	shift 2
-	run "$@" pmudbg record --json -a -e cpu-clock -F 500 --filter "$filter" -- sleep 0.3
+	run "$@" pmudbg record --json -a -e cpu-clock -F 100 --filter "$filter" -- sleep 0.5
 	is "$filter keeps '$expected'${1:+ in a namespace}" "$status $(names)" "0 $expected"
 }
 

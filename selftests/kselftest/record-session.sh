@@ -85,7 +85,7 @@ for signal in INT TERM; do
 	all_printed "and everything is written" "$signal.json"
 done
 
-pmudbg record -e cpu-clock -F 500 -m 1 --json -o slow.json -a 2>slow.err &
+pmudbg record -e cpu-clock -F 100 -m 1 --json -o slow.json -a 2>slow.err &
 wait_for test -s slow.json
 kill -STOP $!
 wait_for grep -q 'lost [1-9]' /sys/kernel/debug/pmudbg/sessions

@@ -43,7 +43,8 @@ static bool parse_mmap(struct script_line *line, char *text)
 
 	trim_path(close + used);
 	mmap->name = close + used;
-	sscanf(rest, "<%40[0-9a-fA-F]", mmap->id.build_id);
+	if (sscanf(rest, "<%40[0-9a-fA-F]", mmap->id.build_id) != 1)
+		mmap->id.build_id[0] = '\0';
 	/* With --buildid-mmap, perf gives the kernel's and modules' text no permissions. */
 	if (!strpbrk(mode, "xX") && !pmudbg_is_kernel_address(mmap->start))
 		line->kind = SCRIPT_IGNORED;

@@ -17,7 +17,7 @@
 
 #define align(size, to)	(((size) + (to) - 1) / (to) * (to))
 /* Like stpcpy(), it yields the end of what it wrote. */
-#define put_value(out, type, ...) ((u8 *)mempcpy(out, &(type){ __VA_ARGS__ }, sizeof(type)))
+#define put_value(out, type, ...) ((u8 *)mempcpy(out, &(type) { __VA_ARGS__ }, sizeof(type)))
 
 struct perf_writer {
 	FILE *out;
