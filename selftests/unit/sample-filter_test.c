@@ -60,6 +60,13 @@ TEST(constants_match_the_fields_of_a_data_source)
 		{ "mem_lvl == msc", 0x6ULL << 33 },
 		{ "mem_lvl == l0", 0x7ULL << 33 },
 		{ "mem_lvl == unc", 0x8ULL << 33 },
+		{ "mem_region == rsvd", 0x1ULL << 46 },
+		{ "mem_region == l_share", 0x2ULL << 46 },
+		{ "mem_region == l_non_share", 0x3ULL << 46 },
+		{ "mem_region == o_io", 0x4ULL << 46 },
+		{ "mem_region == o_share", 0x5ULL << 46 },
+		{ "mem_region == o_non_share", 0x6ULL << 46 },
+		{ "mem_region == mem0", 0x8ULL << 46 },
 		{ "mem_region == mmio", 0x7ULL << 46 },
 		{ "mem_region == mem7", 0xfULL << 46 },
 	};
