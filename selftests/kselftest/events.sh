@@ -3,6 +3,7 @@
 # events, doctor and dump on stock perf's events, against perf's own times.
 # test-machines: skylake alderlake zen4
 # test-programs: jq perf
+# shellcheck disable=SC2016,SC2086
 . "$SELFTESTS/lib/tap.sh"
 . "$SELFTESTS/lib/sysrq.sh"
 . "$SELFTESTS/lib/events.sh"

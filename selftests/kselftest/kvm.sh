@@ -4,6 +4,7 @@
 # test-machines: zen4
 # test-vm: --kvm
 # test-programs: jq
+# shellcheck disable=SC2086
 . "$SELFTESTS/lib/tap.sh"
 . "$SELFTESTS/lib/sysrq.sh"
 . "$SELFTESTS/lib/events.sh"

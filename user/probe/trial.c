@@ -412,9 +412,17 @@ static bool judge(struct run *run)
 	return false;
 }
 
-#define for_each_run(run, trial, only)				\
-	array_for_each(run, (trial)->runs, (trial)->nr_runs)	\
-		if ((only) < 0 || run->cpu == (unsigned int)(only))
+static bool is_on(const struct run *run, int only)
+{
+	return only < 0 || run->cpu == (unsigned int)only;
+}
+
+static void switch_runs(const struct trial *trial, int only, unsigned long request)
+{
+	array_for_each(run, trial->runs, trial->nr_runs)
+		if (is_on(run, only))
+			ioctl(run->fds[0], request, 0);
+}
 
 /* Runs the groups of the CPU @only, or with -1 of all, for no longer than it takes. */
 static void run_together(struct trial *trial, int only, size_t groups)
@@ -424,11 +432,11 @@ static void run_together(struct trial *trial, int only, size_t groups)
 	bool uneven = true, waiting = true;
 	u64 start;
 
-	for_each_run(run, trial, only)
-		ioctl(run->fds[0], PERF_EVENT_IOC_ENABLE, 0);
+	switch_runs(trial, only, PERF_EVENT_IOC_ENABLE);
 	/* The first were by themselves for a while. */
-	for_each_run(run, trial, only)
-		read_times(run, &run->enabled, &run->running);
+	array_for_each(run, trial->runs, trial->nr_runs)
+		if (is_on(run, only))
+			read_times(run, &run->enabled, &run->running);
 
 	start = monotonic_ns();
 	for (size_t stage = 0; stage < ARRAY_SIZE(turns); stage++) {
@@ -437,15 +445,16 @@ static void run_together(struct trial *trial, int only, size_t groups)
 		pass_time(trial, start + min(turns[stage] * turn_ns(trial), LONGEST_TRIAL_NS));
 		uneven = false;
 		waiting = false;
-		for_each_run(run, trial, only) {
+		array_for_each(run, trial->runs, trial->nr_runs) {
+			if (!is_on(run, only))
+				continue;
 			waiting |= judge(run);
 			run->least = run->share;
 			run->most = run->share;
 			uneven |= run->verdict == VERDICT_MULTIPLEXED;
 		}
 	}
-	for_each_run(run, trial, only)
-		ioctl(run->fds[0], PERF_EVENT_IOC_DISABLE, 0);
+	switch_runs(trial, only, PERF_EVENT_IOC_DISABLE);
 }
 
 int trial_run(struct trial *trial, size_t groups)
