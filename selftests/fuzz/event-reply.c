@@ -91,7 +91,9 @@ static void describe_pmus(struct core_pmus *pmus)
 
 static bool parse(const void *data, int left, const struct core_pmus *pmus, struct event_list *list)
 {
-	for (const struct nlmsghdr *message = data; mnl_nlmsg_ok(message, left);
+	/* libmnl takes a length of 2^31 or more as negative, which the kernel never sends. */
+	for (const struct nlmsghdr *message = data;
+	     mnl_nlmsg_ok(message, left) && message->nlmsg_len <= INT32_MAX;
 	     message = mnl_nlmsg_next(message, &left))
 		if (parse_event_reply(message, list, pmus))
 			return false;

@@ -148,40 +148,60 @@ static const struct {
 	const char *why, *fix;
 } causes[NR_CAUSES] = {
 	[CAUSE_PINNED_FAILED] = {
-		"It is pinned, and when it found no room perf gave it up. It has counted nothing since.",
-		"Then open or enable the event again.",
+		.why = "It is pinned, and when it found no room perf gave it up. It has counted nothing since.",
+		.fix = "Then open or enable the event again.",
 	},
 	[CAUSE_STARVED] = {
-		"It never gets a counter, because other events come first. perf stat shows it as <not counted>.",
+		.why = "It never gets a counter, because other events come first. perf stat shows it as <not counted>.",
 	},
 	[CAUSE_THROTTLED] = {
-		"perf has stopped it until the next tick, because it interrupts too often.",
-		"Sample less often, or raise kernel.perf_event_max_sample_rate.",
+		.why = "perf has stopped it until the next tick, because it interrupts too often.",
+		.fix = "Sample less often, or raise kernel.perf_event_max_sample_rate.",
 	},
 	[CAUSE_MULTIPLEXED] = {
-		"There are more events than counters, so it takes turns, and its count is an estimate.",
+		.why = "There are more events than counters, so it takes turns, and its count is an estimate.",
 	},
 	[CAUSE_CPU_OFFLINE] = {
-		"Its CPU went offline, and perf does not bring an event back when the CPU returns.",
-		"Open the event again.",
+		.why = "Its CPU went offline, and perf does not bring an event back when the CPU returns.",
+		.fix = "Open the event again.",
 	},
 	[CAUSE_LEADER_CLOSED] = {
-		"It cannot count without its group's leader, which was closed.",
-		"Open the group again.",
+		.why = "It cannot count without its group's leader, which was closed.",
+		.fix = "Open the group again.",
 	},
-	[CAUSE_LEADER_OFF]	= { "The leader of its group is disabled." },
-	[CAUSE_AWAITS_EXEC]	= { "It is disabled until its task calls exec." },
-	[CAUSE_OFF]		= { "Its owner has disabled it, or has not enabled it yet." },
-	[CAUSE_OTHER_CORE_TYPE]	= { "Its task is on a core of another type, which has another PMU." },
+	[CAUSE_LEADER_OFF] = {
+		.why = "The leader of its group is disabled.",
+	},
+	[CAUSE_AWAITS_EXEC] = {
+		.why = "It is disabled until its task calls exec.",
+	},
+	[CAUSE_OFF] = {
+		.why = "Its owner has disabled it, or has not enabled it yet.",
+	},
+	[CAUSE_OTHER_CORE_TYPE] = {
+		.why = "Its task is on a core of another type, which has another PMU.",
+	},
 	[CAUSE_NEVER_RAN] = {
-		"Its task is not running. While the task did run, the event never got a counter.",
+		.why = "Its task is not running. While the task did run, the event never got a counter.",
 	},
-	[CAUSE_TASK_EXITED]	= { "Its task has exited." },
-	[CAUSE_TASK_ELSEWHERE]	= { "It counts on one CPU, and its task is on another." },
-	[CAUSE_TASK_IDLE]	= { "Its task is not running." },
-	[CAUSE_CGROUP_IDLE]	= { "No task of its cgroup is running on its CPU." },
-	[CAUSE_GUEST_ONLY]	= { "It counts only while a guest runs, and stands still in the host." },
-	[CAUSE_COUNTING]	= { "It has a counter whenever its target runs." },
+	[CAUSE_TASK_EXITED] = {
+		.why = "Its task has exited.",
+	},
+	[CAUSE_TASK_ELSEWHERE] = {
+		.why = "It counts on one CPU, and its task is on another.",
+	},
+	[CAUSE_TASK_IDLE] = {
+		.why = "Its task is not running.",
+	},
+	[CAUSE_CGROUP_IDLE] = {
+		.why = "No task of its cgroup is running on its CPU.",
+	},
+	[CAUSE_GUEST_ONLY] = {
+		.why = "It counts only while a guest runs, and stands still in the host.",
+	},
+	[CAUSE_COUNTING] = {
+		.why = "It has a counter whenever its target runs.",
+	},
 };
 
 char *open_event_why(const struct open_event *event)
