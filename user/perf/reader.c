@@ -256,18 +256,20 @@ static int read_attrs(struct perf_reader *r, const struct perf_file_header *head
 	return r->failed ? -1 : 0;
 }
 
-/* NULL for an id that no event has. Records that perf makes up have the id 0. */
-static const struct perf_attr *find_attr(struct perf_reader *r, const void *record)
+/*
+ * The event that made @record. For an id that no event has, it is the first, and @listed
+ * is false. Records that perf makes up have the id 0.
+ */
+static const struct perf_attr *find_attr(struct perf_reader *r, const void *record, bool *listed)
 {
 	struct event_id key = {};
 
 	if (r->header.attr_count > 1)
 		key.id = perf_record_id(r->header.attrs[0]->attr, record);
-	if (!key.id)
-		return r->header.attrs[0];
-	if (!r->recent_id || r->recent_id->id != key.id)
+	if (key.id && (!r->recent_id || r->recent_id->id != key.id))
 		r->recent_id = tree_find(&key, &r->ids, compare_ids);
-	return r->recent_id ? r->recent_id->attr : NULL;
+	*listed = !key.id || r->recent_id;
+	return key.id && r->recent_id ? r->recent_id->attr : r->header.attrs[0];
 }
 
 /* Features */
@@ -484,9 +486,10 @@ static void deliver_until(struct perf_reader *r, u64 time)
 
 	while (!r->stopped && (item = order_take(&r->order, time))) {
 		const void *record = item->copy ?: read_again(r, item);
+		bool listed;
 
 		if (record)
-			deliver(r, find_attr(r, record) ?: r->header.attrs[0], record);
+			deliver(r, find_attr(r, record, &listed), record);
 	}
 }
 
@@ -521,15 +524,15 @@ static void count_losses(struct perf_reader *r, const void *record)
 static void take_kernel_record(struct perf_reader *r, const void *record, bool in_file)
 {
 	struct perf_event_header header = perf_record_header(record);
-	const struct perf_attr *attr = find_attr(r, record);
+	bool listed, is_short, wanted;
+	const struct perf_attr *attr = find_attr(r, record, &listed);
 	struct task_event event;
 	struct perf_stack stack;
 	struct sample sample;
-	bool is_short, wanted;
 	u64 time;
 
 	if (header.type == PERF_RECORD_SAMPLE) {
-		if (!attr) {
+		if (!listed) {
 			r->strays++;
 			pass_on(r, record, header.size);
 			return;
@@ -540,7 +543,6 @@ static void take_kernel_record(struct perf_reader *r, const void *record, bool i
 	} else {
 		int found = perf_parse_event(record, 0, &event);
 
-		attr = attr ?: r->header.attrs[0];
 		count_losses(r, record);
 		is_short = found < 0;
 		wanted = found > 0;

@@ -32,18 +32,18 @@ static const u8 branch_types[16][2] = {
 static const struct {
 	u8 type, marks;
 } perf_types[__PMUDBG_BR_MAX] = {
-	[PMUDBG_BR_COND]	= { PERF_BR_COND },
-	[PMUDBG_BR_JMP]		= { PERF_BR_UNCOND },
-	[PMUDBG_BR_IND_JMP]	= { PERF_BR_IND },
-	[PMUDBG_BR_CALL]	= { PERF_BR_CALL },
+	[PMUDBG_BR_COND]	= { PERF_BR_COND, 0 },
+	[PMUDBG_BR_JMP]		= { PERF_BR_UNCOND, 0 },
+	[PMUDBG_BR_IND_JMP]	= { PERF_BR_IND, 0 },
+	[PMUDBG_BR_CALL]	= { PERF_BR_CALL, 0 },
 	[PMUDBG_BR_ZERO_CALL]	= { PERF_BR_CALL, MARK_VARIANT },
-	[PMUDBG_BR_IND_CALL]	= { PERF_BR_IND_CALL },
-	[PMUDBG_BR_RET]		= { PERF_BR_RET },
-	[PMUDBG_BR_SYSCALL]	= { PERF_BR_SYSCALL },
+	[PMUDBG_BR_IND_CALL]	= { PERF_BR_IND_CALL, 0 },
+	[PMUDBG_BR_RET]		= { PERF_BR_RET, 0 },
+	[PMUDBG_BR_SYSCALL]	= { PERF_BR_SYSCALL, 0 },
 	[PMUDBG_BR_INT]		= { PERF_BR_SYSCALL, MARK_VARIANT },
-	[PMUDBG_BR_SYSRET]	= { PERF_BR_SYSRET },
-	[PMUDBG_BR_IRET]	= { PERF_BR_ERET },
-	[PMUDBG_BR_IRQ]		= { PERF_BR_IRQ },
+	[PMUDBG_BR_SYSRET]	= { PERF_BR_SYSRET, 0 },
+	[PMUDBG_BR_IRET]	= { PERF_BR_ERET, 0 },
+	[PMUDBG_BR_IRQ]		= { PERF_BR_IRQ, 0 },
 };
 
 struct perf_attr *perf_header_add_attr(struct perf_header *header, const void *attr, size_t size)

@@ -14,25 +14,25 @@ struct file {
 	struct file_id id;	/* as it was recorded */
 	bool tried;		/* it has been looked for */
 	bool verified;		/* its build id is the recorded one */
+	bool warned;		/* that it does not fit */
 	const char *problem;	/* why none was found */
 
 	/* The kernel's: a symbol, where it was, and how far KASLR moved it. */
 	char *anchor;
 	u64 anchor_address, slide;
 
-	/* Of a live process: who mapped it first, and when by the clock of file times. */
-	int tid;
+	/* Of a live process: when it was first mapped, by the clock of file times, and by whom. */
 	u64 mapped_at;
+	int tid;
 	bool identified;	/* files_identify() has filled in @id */
 
 	/* Of one that was given with --elf. */
 	char *real_path;
+	char *stand_in_for;	/* the first recorded file with its layout, unless it is named */
 	bool named;		/* the recording names this very file */
-	char *stand_in_for;	/* else the first file in it with the same layout */
 	bool other_build;	/* the recording has its name with another build id */
 
 	u64 records, misfits;	/* that start in it; those that no instruction there made */
-	bool warned;
 };
 
 /* Starts zeroed. */

@@ -34,7 +34,7 @@ static unsigned int filter_case(const struct pmudbg_branch *branch)
 
 static void tabulate_filter(struct pipeline *p, u64 filter)
 {
-	for (u8 type = 0; type < __PMUDBG_BR_MAX; type++) {
+	for (unsigned int type = 0; type < __PMUDBG_BR_MAX; type++) {
 		for (unsigned int i = 0; i < 8; i++) {
 			struct pmudbg_branch branch = {
 				.from = i & 1,
@@ -123,10 +123,11 @@ static void classify_text(struct branch_class *class)
 	struct image *image = class->ends.from.image;
 	unsigned int flags = PMUDBG_TEXT_FUSED;
 	struct pmudbg_insn insn;
-	const u8 *text;
-	size_t size;
+	const u8 *text = NULL;
+	size_t size = 0;
 
-	text = image_text(image, class->ends.from.address, &size);
+	if (image)
+		text = image_text(image, class->ends.from.address, &size);
 	if (text)
 		flags |= (image->is_32bit ? PMUDBG_TEXT_32BIT : 0) |
 			 (image->is_patched ? PMUDBG_TEXT_PATCHED : 0);
