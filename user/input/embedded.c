@@ -300,11 +300,10 @@ static int parse(struct embedded *json, const struct lines *in, const char *text
 	if (error == json_tokener_continue)
 		error = end_line(json, in);
 
-	if (json->is_dump && json->wrapped_line)
-		ret = report(json, in, error);
-	else if (error == json_tokener_continue)
+	if (error == json_tokener_continue && !(json->is_dump && json->wrapped_line))
 		return 0;
-	else if (json->is_dump && !root)
+
+	if (json->is_dump && (json->wrapped_line || !root))
 		ret = report(json, in, error);
 	else if (json->is_dump)
 		ret = saved_read_rest(&json->reader, root, in->name, snap) ? -1 : 1;

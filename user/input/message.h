@@ -72,8 +72,8 @@ enum message_flags {
 
 struct message_def {
 	enum message_kind kind;
-	const char *wordings[MAX_WORDINGS];	/* patterns of phrase.h, the longest first */
 	u32 msr;		/* the register, where the wordings do not give it */
+	const char *wordings[MAX_WORDINGS];	/* patterns of phrase.h, the longest first */
 	const char *name;	/* in decode's JSON, of those about a register */
 
 	/* Its finding. A row with no id has its meaning in the summary. */
