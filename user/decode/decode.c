@@ -202,6 +202,15 @@ static void end_json(struct decoder *decoder, const struct snapshot *about)
 	free(decoder->accesses);
 }
 
+static void end_text(const struct snapshot *about)
+{
+	struct printer out;
+
+	print_begin(&out, false);
+	print_assumptions(&out, about);
+	print_end(&out);
+}
+
 /* A name or an address. Reports its own failure. */
 static int parse_register(const char *word, u32 *msr)
 {
@@ -403,7 +412,7 @@ static int run_decode(struct cli *cli)
 	if (decoder.started && decoder.json)
 		end_json(&decoder, &input.about);
 	else if (decoder.started)
-		print_assumptions(&(struct printer){}, &input.about);
+		end_text(&input.about);
 	snapshot_free(&input.about);
 	return err ? STATUS_FAILED : STATUS_OK;
 }
