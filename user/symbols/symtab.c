@@ -4,9 +4,9 @@
 #include "core/term.h"
 #include "symbols/symtab.h"
 
-/* libiberty brings its own of these. */
-#define HAVE_DECL_BASENAME 1
-#undef ARRAY_SIZE
+/* Keeps out libiberty.h, which has an xstrdup() and a basename() of its own. */
+#define LIBIBERTY_H
+#include <libiberty/ansidecl.h>
 #include <libiberty/demangle.h>
 
 /* kallsyms gives no sizes. No function is this long, but the gaps between modules are. */
