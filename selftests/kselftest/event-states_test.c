@@ -197,6 +197,9 @@ TEST_F(states, a_cgroups_event_counts_while_its_tasks_run)
 	int idle, busy;
 
 	NEED_VM();
+	/* Cgroups get perf's controller only once the root's set of controllers has changed. */
+	ASSERT_EQ(0, shell("for sign in + -; do echo ${sign}cpuset; done >%s",
+			   "/sys/fs/cgroup/cgroup.subtree_control").status);
 	idle = event_of_cgroup("/sys/fs/cgroup/idle");
 	busy = event_of_cgroup("/sys/fs/cgroup/busy");
 	list = shell("echo %d >/sys/fs/cgroup/busy/cgroup.procs; pmudbg events --json", self->spinner);

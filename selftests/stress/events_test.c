@@ -45,6 +45,8 @@ static int open_event(pid_t pid, int cpu, int leader, unsigned long flags)
 		.inherit = cpu < 0,
 	};
 
+	/* Beside the watchdog, perf gives such an event up. */
+	attr.exclusive = attr.pinned && random() % 2;
 	return syscall(SYS_perf_event_open, &attr, pid, cpu, leader, flags);
 }
 
@@ -254,6 +256,9 @@ TEST(the_list_is_read_while_all_changes)
 	NEED_MODEL();
 	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	ASSERT_NE(MAP_FAILED, shared);
+	/* Cgroups get perf's controller only once the root's set of controllers has changed. */
+	ASSERT_EQ(0, shell("for sign in + -; do echo ${sign}cpuset; done >%s",
+			   "/sys/fs/cgroup/cgroup.subtree_control").status);
 	sleeper = open_anchors();
 
 	for (size_t i = 0; i < ARRAY_SIZE(workers); i++)
