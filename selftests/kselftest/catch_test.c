@@ -119,7 +119,7 @@ TEST(an_nmi_from_qemu_is_caught_and_not_claimed)
 
 	NEED_CULPRIT();
 	model_write(0, selector_msr(2), 0x53003c);
-	r = shell("pmudbg catch --json --on unknown-nmi -- pmudbg catch -C 1 -o other -- sh -c '" INJECT_NMI "' >nmi; cat nmi");
+	r = shell("pmudbg catch --json --on unknown-nmi -- pmudbg catch -C 1 -o other -- sh -c '" INJECT_NMI "; cat /sys/kernel/debug/pmudbg/sessions >sessions' >nmi; cat nmi");
 	model_write(0, selector_msr(2), 0);
 
 	EXPECT_TRUE(has(shell("dmesg -c").out, "NMI received for unknown reason"));
@@ -127,6 +127,7 @@ TEST(an_nmi_from_qemu_is_caught_and_not_claimed)
 	EXPECT_STREQ("unknown-nmi", text_at(r.json, "/trigger/kind"));
 	EXPECT_EQ(0x53003c, register_in(r.json, selector_msr(2)));
 	EXPECT_STREQ("", shell("cat other").out);
+	EXPECT_EQ(1, number_in("sessions | grep -c 'faults: *kept 0 lost 0'"));
 	EXPECT_TRUE(has(finding_in("nmi", "unknown-nmi", "message"), "PMC2"));
 }
 

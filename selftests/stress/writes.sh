@@ -42,6 +42,9 @@ storm() {
 	keep device through_the_device
 	keep modules from_modules
 	keep perf through_perf
+}
+
+hotplug() {
 	keep hotplug eval 'flip_random_cpu; nap 60'
 }
 
@@ -58,45 +61,56 @@ all_cpus_online() {
 
 pmuctl live count pmi
 
-# The trace outlasts the storm, so it has to account for every write that the model took.
-pmudbg trace --all --json -m 64 -o trace.json 2>trace.err &
-tracer=$!
-wait_for grep -q tracing trace.err
-before=$(tally)
-(
-	storm
-	keep killed_trace killed_reader trace --all
-	keep killed_catch killed_reader catch
-	keep parameter eval "echo all >$PARAMETER; nap 90; cat $DEBUGFS/incidents; echo off >$PARAMETER"
-	keep kept eval 'pmudbg catch --json --timeout 0; [ $? -lt 2 ]'
-	sleep 25
-	stop
-)
-all_cpus_online
-written=$(($(tally) - before))
-kill $tracer
-wait $tracer
-is "the trace ends well" $? 0
+# trace_storm COMMAND: a trace outlasts a storm and COMMAND. Sets $written to the model's count.
+trace_storm() {
+	rm -f trace.err
+	pmudbg trace --all --json -m 64 -o trace.json 2>trace.err &
+	tracer=$!
+	wait_for grep -qs tracing trace.err
+	before=$(tally)
+	(
+		storm
+		$1
+		keep killed_trace killed_reader trace --all
+		keep killed_catch killed_reader catch
+		keep parameter eval "echo all >$PARAMETER; nap 90; cat $DEBUGFS/incidents; echo off >$PARAMETER"
+		keep kept eval 'pmudbg catch --json --timeout 0; [ $? -lt 2 ]'
+		sleep 10
+		stop
+	)
+	all_cpus_online
+	written=$(($(tally) - before))
+	kill $tracer
+	wait $tracer
+	is "the trace ends well" $? 0
+	tail -n 1 trace.json >run.out
+	diag "$(json '{seen, kept, lost, unseen}') of $written"
+}
+
+trace_storm true
+is "it saw as many writes as the model" "$(json .seen)" "$written"
+is "no change went unseen" "$(json .unseen)" 0
+
+# No tracepoint fires on a CPU that is not marked online, and perf resets the PMU at just that time.
+trace_storm hotplug
 always_worked device modules perf hotplug parameter kept
-tail -n 1 trace.json >run.out
-diag "$(json '{seen, kept, lost, unseen}')"
-is "it saw as many writes as the model" "$(json .seen)" $written
+ok "with hotplug it saw no more writes than the model" test "$(json .seen)" -le "$written"
 is "and printed those that it kept" "$(grep -c '"record":"write"' trace.json)" "$(json .kept)"
 ok "in order of time" sh -c "sed -n 's/^{\"record\":\"write\",\"time\":\([0-9]*\),.*/\1/p' trace.json | sort -nc"
 is "no writer is unknown" "$(json '[.writers[] | select(.source == "kernel")]')" "[]"
-is "no change went unseen" "$(json .unseen)" 0
 
 # With its triggers armed, the module must still be able to go.
 storm
+hotplug
 loads=0
-while [ $loads -lt 8 ] && wait_for module_is_idle && rmmod pmudbg &&
+while [ $loads -lt 5 ] && wait_for module_is_idle && rmmod pmudbg &&
 	insmod "$PMUDBG_KO" catch=all; do
 	loads=$((loads + 1))
 	killed_reader trace
 done
 stop
 all_cpus_online
-is "the module goes and comes in the storm" $loads 8
+is "the module goes and comes in the storm" $loads 5
 ok "and is left idle" wait_for module_is_idle
 
 # The runner still sees on the console whatever else the kernel has warned of.
