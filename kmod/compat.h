@@ -41,6 +41,12 @@ static inline u64 pmudbg_fred_kernel_entry(void)
 	return 0;
 }
 
+/* What a remote write puts into @cpu's register. 6.1 does not mark msrs as per-CPU data. */
+static inline u64 pmudbg_msr_info_value(const struct msr_info *info, unsigned int cpu)
+{
+	return info->msrs ? per_cpu_ptr((struct msr __percpu __force *)info->msrs, cpu)->q : info->reg.q;
+}
+
 /* Netlink */
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
@@ -260,12 +266,18 @@ static inline void pmudbg_local_queues(struct pmu *pmu, struct pmudbg_perf_queue
 
 pmudbg_expect_member(struct perf_cpu_pmu_context, epc.ctx, struct perf_event_context *);
 
+/* 6.15 put a pointer where the context was, and stable kernels took that change. */
+#define PMUDBG_CPC_INLINE \
+	__same_type(typeof_member(struct pmu, cpu_pmu_context), struct perf_cpu_pmu_context __percpu *)
+
+static_assert(PMUDBG_CPC_INLINE ||
+	      sizeof_field(struct pmu, cpu_pmu_context[0]) == sizeof(struct perf_cpu_pmu_context *));
+
 static inline struct perf_cpu_pmu_context *pmudbg_cpc(struct pmu *pmu, unsigned int cpu)
 {
-	/* 6.15 put a pointer where the context was, and stable kernels took that change. */
-	return _Generic(per_cpu_ptr(pmu->cpu_pmu_context, cpu),
-			struct perf_cpu_pmu_context **: *per_cpu_ptr(pmu->cpu_pmu_context, cpu),
-			struct perf_cpu_pmu_context *: per_cpu_ptr(pmu->cpu_pmu_context, cpu));
+	void *slot = per_cpu_ptr((void __percpu __force *)pmu->cpu_pmu_context, cpu);
+
+	return PMUDBG_CPC_INLINE ? slot : *(struct perf_cpu_pmu_context **)slot;
 }
 
 static inline struct perf_event_context *pmudbg_cpu_context(struct pmu *pmu, unsigned int cpu)
@@ -309,7 +321,12 @@ static inline u64 pmudbg_host_time(const struct perf_time_ctx *all, const struct
 }
 #else
 #define pmudbg_read_clock(clock, ticking, event) \
-	((ticking) ? local_clock() + (clock)->timeoffset : (clock)->time)
+	pmudbg_host_time((clock)->time, (clock)->timeoffset, ticking, event)
+
+static inline u64 pmudbg_host_time(u64 time, u64 offset, bool ticking, struct perf_event *event)
+{
+	return ticking ? local_clock() + offset : time;
+}
 #endif
 
 /* The clock that @event goes by. It ticks while the event's task or cgroup runs. */

@@ -16,6 +16,7 @@
 #include <asm/msr.h>
 #include <asm/unwind.h>
 
+#include "kmod/compat.h"
 #include "kmod/trace/writer.h"
 
 #define CACHE_BITS	11
@@ -460,8 +461,7 @@ static void on_cross_call(void *data, unsigned int cpu, unsigned long callsite,
 
 	info = csd->info;
 	if (writers->wanted(writers->data, cpu, info->msr_no))
-		note_request(writers, cpu, info->msr_no,
-			     info->msrs ? per_cpu_ptr(info->msrs, cpu)->q : info->reg.q, 0);
+		note_request(writers, cpu, info->msr_no, pmudbg_msr_info_value(info, cpu), 0);
 }
 
 static int on_cross_write(struct kprobe *kprobe, struct pt_regs *regs)

@@ -36,6 +36,7 @@ real | skylake | zen4)
 	many=$(yes branches,branch-misses | head -n 6 | tr '\n' ,)cycles
 	verdict "under perf stat, multiplexed" "" perf stat -o /dev/null -a -e "$many" --
 	verdict "under perf stat, for guests" "" perf stat -o /dev/null -a -e cycles:G --
+	# shellcheck disable=SC2016
 	verdict "under perf record" "" perf record -q -N -B --no-bpf-event --synth=no -o perf.data \
 		-a -c 1000003 -- sh -c '[ -z "$MACHINE" ] || pmuctl branches 5; exec "$@"' sh
 	verdict "after them" ""

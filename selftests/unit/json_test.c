@@ -44,8 +44,8 @@ static void write_every_kind(enum json_layout layout)
 TEST(layouts)
 {
 	write_every_kind(JSON_LINE);
-	EXPECT_STREQ("{\"a\":-9223372036854775808,\"b\":[{\"c\":\"0xffffffffffffffff\","
-		     "\"d\":[0,2],\"e\":false},null,0.25],\"f\":[]}\n", text);
+	EXPECT_STREQ("{\"a\":-9223372036854775808,\"b\":[{\"c\":\"0xffffffffffffffff\",\"d\":[0,2],\"e\":false},null,0.25],\"f\":[]}\n",
+		     text);
 	write_every_kind(JSON_PRETTY);
 	EXPECT_STREQ("{\n  \"a\": -9223372036854775808,\n  \"b\": [\n"
 		     "    { \"c\": \"0xffffffffffffffff\", \"d\": [ 0, 2 ], \"e\": false },\n"
