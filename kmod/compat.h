@@ -128,6 +128,8 @@ static inline unsigned int pmudbg_pebs_latencies(void)
 	return boot_cpu_has(X86_FEATURE_ARCH_LBR) ? 2 : 1;
 }
 
+#define PMUDBG_IBS_FOLLOWS_TASKS	(LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0))
+
 /* The one question to security modules that is exported: may the caller profile the kernel? */
 static inline int pmudbg_perf_allow_kernel(struct perf_event_attr *attr)
 {

@@ -80,6 +80,8 @@ static const char *why_not_ibs(const struct pmudbg_request *request, int err)
 		return "IBS cannot leave out the host, guests or idle time; drop G, H and I";
 	if (attr->exclude_user || attr->exclude_kernel || attr->exclude_hv)
 		return "IBS takes u and k only as ibs_op/swfilt/u, on a kernel that has that term";
+	if (request->pid_count && !PMUDBG_IBS_FOLLOWS_TASKS)
+		return "before Linux 6.2 IBS samples only whole CPUs; give -a or -C";
 	return "IBS refuses these terms, or a period this short";
 }
 

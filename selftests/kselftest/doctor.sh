@@ -66,10 +66,12 @@ if [ -n "$ctrl" ]; then
 	poked "an overflow on a counter that is off" overflow-inactive "$status_msr" 2
 	poked "reserved status bits" reserved-bits "$status_msr" 0x100000
 	like "blame the microcode" "$(finding reserved-bits .message)" "0x100000.*microcode"
-	poked "an event with its global bit clear" global-disabled $ctrl 0 pmuctl event -C 0 -e 5
+	poked "an event with its global bit clear" "counter-overwritten global-disabled" $ctrl 0 \
+		pmuctl event -C 0 -e 5
 	like "the bit is named" "$(finding global-disabled .message)" "bit [0-9]+ clear"
 fi
-poked "an event whose counter was turned off" counter-disabled $selector 0 pmuctl event -C 0 -e 5
+poked "an event whose counter was turned off" "counter-disabled counter-overwritten" $selector 0 \
+	pmuctl event -C 0 -e 5
 
 case $MACHINE in
 haswell)
@@ -103,8 +105,9 @@ if [ "$MACHINE" != haswell ]; then
 	is "is only noted" "$(finding period-too-small .severity)" info
 fi
 
+earlier=$(dmesg | wc -l)
 pmuctl event -C 0 -c 1000003 taskset 1 sh -c 'echo p >/proc/sysrq-trigger; pmudbg dump --json -C 0 >saved.json'
-dmesg | grep 'CPU#0: ' | tail -n 80 >log
+dmesg | tail -n +$((earlier + 1)) >log
 run pmudbg doctor --json log
 is "the kernel's own SysRq-p is healthy too" "$status $(problems)" "0 "
 shape='.cpus[-1] | [.pmu.kind == "zhaoxin" or .pmu.kind == "intel", .pmu.general_mask, .pmu.fixed_mask,

@@ -5,6 +5,7 @@
 # test-programs: perf
 # test-kernels: 6.12
 # test-vm: --faults
+# test-boot: own
 # shellcheck disable=SC2016
 . "$SELFTESTS/lib/tap.sh"
 . "$SELFTESTS/lib/manual.sh"

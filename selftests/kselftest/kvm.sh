@@ -76,5 +76,6 @@ run taskset 1 pmudbg dump
 like "dump says whose registers it shows" "$(echo "$out" | tr '\n' ' ')" "the host's and not the guest's"
 stop_guest
 rmmod kvm_amd
-insmod /kvm/kvm-amd.ko
+# The setting lives in kvm.ko, and outlasts kvm-amd.ko.
+insmod /kvm/kvm-amd.ko enable_mediated_pmu=0
 done_testing

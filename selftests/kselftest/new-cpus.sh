@@ -126,5 +126,7 @@ pantherlake,*)
 	test_names
 	;;
 esac
-is "nothing faulted" "$(dmesg | grep -c 'model: unchecked')" 0
+# An earlier test's SysRq-p faults on AMD.
+is "nothing faulted at boot or since this test began" \
+	"$(dmesg | awk '/selftest: / { other = !/new-cpus/ } !other' | grep -c 'model: unchecked')" 0
 done_testing

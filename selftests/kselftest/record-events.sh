@@ -28,6 +28,10 @@ refused "under its own name either" 'IBS takes u and k only' -e ibs_op//k
 refused "nor a world" 'IBS cannot leave out the host' -e cycles:pH
 refused "nor any event" 'IBS samples only cycles' -e branches:p
 refused "a fetch has no data source" 'mem_op' -e ibs_fetch// --filter 'mem_op == load'
-run pmudbg record -c 100000 -e ibs_op// --filter 'mem_op == load, weight > 9' -- true
+run pmudbg record -a -c 100000 -e ibs_op// --filter 'mem_op == load, weight > 9' -- true
 is "an op has one, precise or not" "$status" 0
+case $(uname -r) in
+6.1.*) refused "IBS cannot follow a task yet" 'only whole CPUs; give -a' -e ibs_op// ;;
+*) ok "IBS follows a task" pmudbg record -c 100000 -e ibs_op// -- true ;;
+esac
 done_testing

@@ -42,8 +42,10 @@ cp "$(command -v record-load)" inside
 pmuctl live count pmi lbr
 unshare -m sh -c "mount --bind $(command -v pmuctl) inside; exec taskset 2 ./inside spin 60000" &
 wait_for grep -q inside /proc/$!/comm
-# PERF_SAMPLE_BRANCH_ANY | USER
-run taskset 1 pmuctl event -C 1 -c 100000003 -b 0x9 sh -c 'sleep 0.2; pmudbg lbr -C 1; pmudbg lbr --summary -C 1'
+# 0x9 is PERF_SAMPLE_BRANCH_ANY | USER. A context switch empties the stack until the next tick.
+run taskset 1 pmuctl event -C 1 -c 100000003 -b 0x9 timeout 60 sh -c '
+	until pmudbg lbr -C 1 | grep ind_jmp; do sleep 0.1; done
+	until pmudbg lbr --summary -C 1 | grep ind_jmp; do sleep 0.1; done'
 like "lbr has a container's symbols" "$out" "ind_jmp .*<site_ind_jmp>"
 like "and the same summary" "$out" "% +ind_jmp +site_ind_jmp"
 kill $!

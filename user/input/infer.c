@@ -458,7 +458,8 @@ static u64 slots_promised(const struct log_entry *entry)
 		slots |= (u32)*pebs;
 	if (fixed_ctrl)
 		slots |= (u64)fixed_in_use(*fixed_ctrl) << PMUDBG_SLOT_FIXED;
-	if (slots & metrics)
+	/* A kernel that does not know the model enables the metrics, but has no counter for slots. */
+	if (slots & metrics && !entry->boot.pmu.fixed_mask)
 		slots |= (u64)PMUDBG_FIXED_TOPDOWN << PMUDBG_SLOT_FIXED;
 	/* Above these, the active mask has BTS and the metrics. */
 	return slots & GENMASK_ULL(PMUDBG_SLOT_FIXED + 7, 0);
@@ -474,11 +475,13 @@ static bool has_known_shape(const struct cpu_snapshot *cpu, const struct counter
 	if (seen->fixed_mask)
 		return globals && cpu_reg(cpu, REG_FIXED_CTRL) &&
 		       (!reads_zero(cpu, REG_GLOBAL_CTRL) || (seen->fixed_mask & 0x7) == 0x7);
-	if (surely_intel(cpu, seen) || cpu_reg(cpu, REG_DEBUGCTL))
+	if (surely_intel(cpu, seen))
 		return false;
-	/* Zen 4 and later print zeros for the global registers. */
+	/* Zen 4 and later print zeros for the global registers, and have an LBR's DEBUGCTL. */
 	if (reads_zero(cpu, REG_GLOBAL_CTRL))
 		return seen->general_mask == AMD_CORE_MASK;
+	if (cpu_reg(cpu, REG_DEBUGCTL))
+		return false;
 	return globals || seen->general_mask == 0x3 || seen->general_mask == AMD_LEGACY_MASK ||
 	       seen->general_mask == AMD_CORE_MASK || hweight64(seen->general_mask) == P4_COUNTERS;
 }
