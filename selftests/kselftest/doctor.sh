@@ -99,11 +99,20 @@ pmuctl fault 1 $selector off
 
 pmuctl event -C 0 sh -c 'pmuctl tally 0; pmudbg doctor >/dev/null; pmuctl tally 0' >tally
 is "doctor causes no write" "$(cut -d ' ' -f 4 tally | uniq | wc -l)" 1
-# Linux refuses such a period on Haswell.
-if [ "$MACHINE" != haswell ]; then
+case $MACHINE-$(uname -r) in
+haswell-*) ;; # Linux refuses such a period there.
+zhaoxin-6.12.* | zhaoxin-7.3.*)
+	pmuctl wr 0 0x30a 0
+	pmuctl event -C 0 -c 5 pmuctl rd 0 0x30a >count
+	is "this kernel never loads a fixed counter" $(($(cat count))) 0
+	verdict "which is seen" counter-overwritten pmuctl event -C 0 -c 5
+	like "and put down to its driver" "$(finding counter-overwritten .message)" "Zhaoxin driver"
+	;;
+*)
 	verdict "a small period" "" pmuctl event -C 0 -c 5
 	is "is only noted" "$(finding period-too-small .severity)" info
-fi
+	;;
+esac
 
 earlier=$(dmesg | wc -l)
 pmuctl event -C 0 -c 1000003 taskset 1 sh -c 'echo p >/proc/sysrq-trigger; pmudbg dump --json -C 0 >saved.json'

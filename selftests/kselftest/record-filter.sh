@@ -13,6 +13,7 @@ busy() {
 	mkdir -p "$root/$2"
 	ln -s "$(command -v record-load)" "$1"
 	"./$1" spin 0 &
+	renice -n 19 -p $!
 	echo $! >"$root/$2/cgroup.procs"
 	tasks="${tasks-} $!"
 }

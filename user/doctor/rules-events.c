@@ -42,6 +42,20 @@ static bool is_overwritten(const struct look *look, const struct counter *c)
 	return counter_overwritten(look->cpu, c);
 }
 
+/* Zhaoxin's driver in 6.12 and 7.3 has no base address for its fixed counters, and uses 0. */
+static bool blame_zhaoxin_driver(struct finding *f, const struct look *look)
+{
+	if (look->cpu->pmu.kind != PMUDBG_PMU_ZHAOXIN)
+		return false;
+	for_each_counter(c, look, f->mask)
+		if (!c->fixed || counter_overwritten(look->cpu, c) != BIT(MISMATCH_COUNT))
+			return false;
+
+	say(f, "The first suspect is the kernel: the Zhaoxin driver of Linux 6.12 and 7.3 writes a fixed counter's start value to MSR 0, 1 or 2, so the counter is never loaded.");
+	advise(f, "If 'pmudbg trace --all' shows no write to it when the event is opened, use Linux 6.1 or a kernel with a mended driver. Otherwise stop the other user of the PMU.");
+	return true;
+}
+
 static void explain_overwritten(struct finding *f, const struct look *look)
 {
 	bool one = hweight64(f->mask) == 1;
@@ -67,11 +81,13 @@ static void explain_overwritten(struct finding *f, const struct look *look)
 	    one ? "does not hold" : "do not hold",
 	    one ? "its event's figures are" : "their events' figures are");
 	cite_mismatches(f, look);
-	say(f, "The suspect is a tool that writes MSRs, firmware, or a hypervisor that drops writes.");
 	if (look->cpu->has_active)
 		cite_holders(f, look);
-	advise(f, "Stop the other user of the PMU, then open the event again.");
 	free(names);
+	if (blame_zhaoxin_driver(f, look))
+		return;
+	say(f, "The suspect is a tool that writes MSRs, firmware, or a hypervisor that drops writes.");
+	advise(f, "Stop the other user of the PMU, then open the event again.");
 }
 
 const struct check overwritten = { .counter = is_overwritten, .explain = explain_overwritten };
@@ -108,6 +124,8 @@ static void explain_dead_watchdog(struct finding *f, const struct look *look)
 	if (counter_overwritten(look->cpu, c)) {
 		say(f, "Its counter, %s, has been overwritten.", c->name);
 		cite_mismatches(f, look);
+		if (blame_zhaoxin_driver(f, look))
+			return;
 	} else {
 		say(f, c->state == COUNTER_FROZEN ? "Its counter, %s, is frozen." :
 		    "Its counter, %s, has overflowed, and no interrupt has reloaded it.", c->name);
