@@ -7,6 +7,7 @@
  * period and what sample_flags names are valid.
  */
 #include <linux/cred.h>
+#include <linux/hash.h>
 #include <linux/pid_namespace.h>
 #include <linux/timekeeping.h>
 
@@ -75,6 +76,23 @@ static void classify(struct pmudbg_branch *branch)
 	}
 }
 
+/* A hot loop fills the stack with the same few branches, and reading their text is the cost. */
+#define SEEN_BITS	7
+#define CLASSIFIER_FLAGS (PMUDBG_BR_F_FUSED | PMUDBG_BR_F_DISAGREE | PMUDBG_BR_F_WRONG_TARGET)
+
+static bool same_branch(const struct perf_branch_entry *a, const struct perf_branch_entry *b)
+{
+	return a->from == b->from && a->to == b->to && a->type == b->type && a->abort == b->abort;
+}
+
+static void classify_like(struct pmudbg_branch *branch, const struct pmudbg_branch *earlier)
+{
+	branch->from = earlier->from;
+	branch->flags |= earlier->flags & CLASSIFIER_FLAGS;
+	branch->type = earlier->type;
+	branch->hw_type = earlier->hw_type;
+}
+
 static size_t read_text(void *context, u64 address, u8 *buffer, size_t size)
 {
 	return pmudbg_read_text(address, buffer, size);
@@ -89,21 +107,31 @@ static unsigned int take_branches(const struct pmudbg_request *request,
 {
 	struct pmudbg_branch *branches = cpu->branches;
 	bool typed = pmudbg_pmu(smp_processor_id())->info.lbr_kind == PMUDBG_LBR_ARCH;
-	unsigned int count = 0;
+	unsigned int depth = min_t(u64, stack->nr, PMUDBG_MAX_LBR), count = 0;
+	/* By source: where that branch last stood, in perf's stack and in ours. */
+	struct { u8 entry, branch; } seen[1 << SEEN_BITS] = {};
 
-	for (u64 i = 0; i < min_t(u64, stack->nr, PMUDBG_MAX_LBR); i++) {
+	for (unsigned int i = 0; i < depth; i++) {
+		const struct perf_branch_entry *entry = &stack->entries[i];
+		typeof(*seen) *last = &seen[hash_64(entry->from, SEEN_BITS)];
+
 		/* With the filter any, perf passes on the slots that nothing has filled. */
-		if (!stack->entries[i].from && !stack->entries[i].to)
+		if (!entry->from && !entry->to)
 			continue;
-		convert(&stack->entries[i], typed, &branches[count]);
-		classify(&branches[count++]);
+		convert(entry, typed, &branches[count]);
+		if (count && same_branch(entry, &stack->entries[last->entry]))
+			classify_like(&branches[count], &branches[last->branch]);
+		else
+			classify(&branches[count]);
+		last->entry = i;
+		last->branch = count++;
 	}
 	cpu->counts.branches += count;
 	if (request->thunks)
 		count = pmudbg_thunks_fold(branches, count, &live_text);
 	count = pmudbg_br_filter_apply(request->branch_filter, branches, count);
 
-	for (unsigned int i = 0; i < count; i++) {
+	for (unsigned int i = 0; request->hide_kernel && i < count; i++) {
 		branches[i].from = shown_address(request, branches[i].from);
 		branches[i].to = shown_address(request, branches[i].to);
 	}

@@ -135,6 +135,7 @@ static noinline void take_write(struct pmudbg_watch *watch, u32 msr, u64 value, 
 				unsigned int action)
 {
 	struct pmudbg_full_write *full;
+	struct unwind_state state;
 	struct watch_cpu *cpu;
 	unsigned long flags;
 
@@ -157,7 +158,8 @@ static noinline void take_write(struct pmudbg_watch *watch, u32 msr, u64 value, 
 	if (action >= SHADOWED)
 		follow_write(&cpu->shadows[action - SHADOWED], watch->steady[action - SHADOWED],
 			     &full->write);
-	pmudbg_find_writer(watch->writers, full, watch->perf == PMUDBG_PERF_WHOLE);
+	unwind_start(&state, current, NULL, NULL);
+	pmudbg_find_writer(watch->writers, full, &state, watch->perf == PMUDBG_PERF_WHOLE);
 
 	if (full->write.source == PMUDBG_SOURCE_PERF && watch->perf == PMUDBG_PERF_HIDDEN)
 		this_cpu_inc(watch->counts->dropped[PMUDBG_TRACE_FILTER_PERF]);

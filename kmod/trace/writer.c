@@ -14,7 +14,6 @@
 #include <linux/slab.h>
 #include <linux/tracepoint.h>
 #include <asm/msr.h>
-#include <asm/unwind.h>
 
 #include "kmod/compat.h"
 #include "kmod/trace/writer.h"
@@ -359,22 +358,19 @@ static void complete_write(struct pmudbg_writers *writers, struct pmudbg_full_wr
 }
 
 /* @first, unless it is 0, is the return address of the innermost frame that matters. */
-static __always_inline void walk_stack(struct pmudbg_writers *writers,
-				       struct pmudbg_full_write *full, unsigned long first,
-				       bool perf_stack)
+static void walk_stack(struct pmudbg_writers *writers, struct pmudbg_full_write *full,
+		       struct unwind_state *state, unsigned long first, bool perf_stack)
 {
 	struct pmudbg_write *write = &full->write;
 	bool certain = false, own_task = in_task();
-	struct unwind_state state;
 	unsigned int depth = 0;
 	struct frame frame;
 
 	write->source = PMUDBG_SOURCE_KERNEL;
 	write->stack_size = 0;
 
-	for (unwind_start(&state, current, NULL, NULL); !unwind_done(&state);
-	     unwind_next_frame(&state)) {
-		unsigned long address = unwind_get_return_address(&state);
+	for (; !unwind_done(state); unwind_next_frame(state)) {
+		unsigned long address = unwind_get_return_address(state);
 
 		if (!address)
 			break;
@@ -402,9 +398,9 @@ static __always_inline void walk_stack(struct pmudbg_writers *writers,
 }
 
 void pmudbg_find_writer(struct pmudbg_writers *writers, struct pmudbg_full_write *full,
-			bool perf_stack)
+			struct unwind_state *state, bool perf_stack)
 {
-	walk_stack(writers, full, 0, perf_stack);
+	walk_stack(writers, full, state, 0, perf_stack);
 }
 
 /* A free slot, or else that of the oldest request, or -1. */
@@ -431,6 +427,7 @@ static noinline void note_request(struct pmudbg_writers *writers, unsigned int c
 {
 	struct pmudbg_full_write *request;
 	int slot = claim_slot(writers);
+	struct unwind_state state;
 
 	if (slot < 0)
 		return;
@@ -440,7 +437,8 @@ static noinline void note_request(struct pmudbg_writers *writers, unsigned int c
 		.cpu = cpu, .msr = msr, .value = value,
 		.time = atomic64_inc_return(&writers->order),
 	};
-	walk_stack(writers, request, first, true);
+	unwind_start(&state, current, NULL, NULL);
+	walk_stack(writers, request, &state, first, true);
 	/* Pairs with claim_request(). */
 	smp_mb__before_atomic();
 	set_bit(slot, &writers->ready);

@@ -4,6 +4,7 @@
 #define PMUDBG_TRACE_WRITER_H
 
 #include <linux/pmudbg.h>
+#include <asm/unwind.h>
 
 struct pid_namespace;
 struct pmudbg_writers;
@@ -32,8 +33,10 @@ void pmudbg_writers_destroy(struct pmudbg_writers *writers);
  * Fills in the size, source, task and stack of @full, whose cpu, msr and value say what has
  * just been written, and adds to its flags. Without @perf_stack, the stack of one of perf's
  * own writes is cut short. Interrupts must be off. Safe in an NMI.
+ *
+ * The caller starts @state, since each frame of ours costs as much to unwind as the writer's.
  */
 void pmudbg_find_writer(struct pmudbg_writers *writers, struct pmudbg_full_write *full,
-			bool perf_stack);
+			struct unwind_state *state, bool perf_stack);
 
 #endif /* PMUDBG_TRACE_WRITER_H */

@@ -8,7 +8,7 @@ set -euo pipefail
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
-files=(--elf "$FIXTURES/libc-tour" --elf /lib/x86_64-linux-gnu/libc.so.6)
+files=(--elf "$FIXTURES/libc-tour" --elf /lib/x86_64-linux-gnu/libc.so.6 --elf /lib64/ld-linux-x86-64.so.2)
 
 # measure COMMAND...: prints its microseconds and KiB.
 measure() {

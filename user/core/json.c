@@ -3,12 +3,7 @@
 #include <math.h>
 
 #include "core/json.h"
-#include "core/put.h"
 #include "core/term.h"
-
-#define KEY_MAX		64
-/* An indent, a key and any value but a string. */
-#define MEMBER_MAX	(2 * JSON_MAX_DEPTH + KEY_MAX + 64)
 
 void json_flush(struct json *json)
 {
@@ -18,7 +13,7 @@ void json_flush(struct json *json)
 
 static char *reserve(struct json *json)
 {
-	if (json->end > json->text + sizeof(json->text) - MEMBER_MAX)
+	if (json_is_full(json))
 		json_flush(json);
 	return json->end;
 }
@@ -32,8 +27,7 @@ static char *put_break(const struct json *json, char *out, size_t depth)
 	return out + 2 * depth;
 }
 
-/* Returns where the value goes. */
-static char *start_member(struct json *json, const char *key)
+char *json_start_any_member(struct json *json, const char *key)
 {
 	bool pretty = json->layout == JSON_PRETTY;
 	char *out = reserve(json);
@@ -46,11 +40,8 @@ static char *start_member(struct json *json, const char *key)
 	if (!key)
 		return out;
 
-	*out++ = '"';
-	out = put_literal(mempcpy(out, key, strnlen(key, KEY_MAX)), "\":");
-	if (pretty)
-		*out++ = ' ';
-	return out;
+	out = json_put_key(out, key);
+	return pretty ? put_literal(out, " ") : out;
 }
 
 static void push(struct json *json, char *out, const char *brackets)
@@ -64,12 +55,12 @@ static void push(struct json *json, char *out, const char *brackets)
 
 void json_open_object(struct json *json, const char *key)
 {
-	push(json, start_member(json, key), "{}");
+	push(json, json_start_member(json, key), "{}");
 }
 
 void json_open_array(struct json *json, const char *key)
 {
-	push(json, start_member(json, key), "[]");
+	push(json, json_start_member(json, key), "[]");
 }
 
 void json_one_line(struct json *json)
@@ -111,21 +102,12 @@ void json_end(struct json *json)
 
 void json_add_null(struct json *json, const char *key)
 {
-	json->end = put_literal(start_member(json, key), "null");
+	json->end = put_literal(json_start_member(json, key), "null");
 }
 
 void json_add_bool(struct json *json, const char *key, bool value)
 {
-	json->end = stpcpy(start_member(json, key), value ? "true" : "false");
-}
-
-void json_add_int(struct json *json, const char *key, s64 value)
-{
-	char *out = start_member(json, key);
-
-	if (value < 0)
-		*out++ = '-';
-	json->end = put_decimal(out, value < 0 ? -(u64)value : (u64)value);
+	json->end = stpcpy(json_start_member(json, key), value ? "true" : "false");
 }
 
 void json_add_double(struct json *json, const char *key, double value)
@@ -136,15 +118,8 @@ void json_add_double(struct json *json, const char *key, double value)
 		json_add_null(json, key);
 		return;
 	}
-	out = start_member(json, key);
+	out = json_start_member(json, key);
 	json->end = out + sprintf(out, "%.6g", value);
-}
-
-void json_add_hex(struct json *json, const char *key, u64 value)
-{
-	char *out = put_literal(start_member(json, key), "\"");
-
-	json->end = put_literal(put_hex(out, value), "\"");
 }
 
 static bool is_plain(char c)
@@ -165,22 +140,29 @@ static void add_escaped(struct json *json, const char *text)
 	free(safe);
 }
 
-void json_add_text(struct json *json, const char *key, const char *text)
+void json_put_text(struct json *json, char *out, const char *text)
 {
 	const char *limit = json->text + sizeof(json->text) - 1;
-	char *out;
 
-	if (!text) {
-		json_add_null(json, key);
-		return;
-	}
-	out = put_literal(start_member(json, key), "\"");
+	*out++ = '"';
 	while (is_plain(*text) && out < limit)
 		*out++ = *text++;
 	json->end = out;
 	if (*text)
 		add_escaped(json, text);
 	*json->end++ = '"';
+}
+
+void json_put_printable(struct json *json, char *out, const char *text)
+{
+	size_t length = strcspn(text, "\"\\");
+
+	if (text[length] || length + 2 > (size_t)(json->text + sizeof(json->text) - out)) {
+		json_put_text(json, out, text);
+		return;
+	}
+	*out++ = '"';
+	json->end = put_literal(mempcpy(out, text, length), "\"");
 }
 
 void json_take_text(struct json *json, const char *key, char *text)

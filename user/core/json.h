@@ -14,8 +14,12 @@
 #define PMUDBG_JSON_H
 
 #include "core/cpulist.h"
+#include "core/put.h"
 
 #define JSON_MAX_DEPTH	16
+#define JSON_KEY_MAX	64
+/* An indent, a key and any value but a string. */
+#define JSON_MEMBER_MAX	(2 * JSON_MAX_DEPTH + JSON_KEY_MAX + 64)
 
 enum json_layout {
 	JSON_LINE,	/* one line with no spaces, for a stream of objects */
@@ -52,16 +56,73 @@ void json_one_line(struct json *json);
 
 void json_add_null(struct json *json, const char *key);
 void json_add_bool(struct json *json, const char *key, bool value);
-void json_add_int(struct json *json, const char *key, s64 value);
 /* With six significant digits; null if it is not finite. */
 void json_add_double(struct json *json, const char *key, double value);
-/* As a "0x..." string, since JSON numbers lose bits. */
-void json_add_hex(struct json *json, const char *key, u64 value);
-/* Passed through printable(); NULL becomes null. */
-void json_add_text(struct json *json, const char *key, const char *text);
-/* The same, and frees @text. */
+/* Like json_add_text(), and frees @text. */
 void json_take_text(struct json *json, const char *key, char *text);
 /* As an array of numbers. */
 void json_add_cpus(struct json *json, const char *key, const struct cpulist *cpus);
+
+/* What a stream of samples uses is inline, where the compiler knows each key. */
+
+char *json_start_any_member(struct json *json, const char *key);
+void json_put_text(struct json *json, char *out, const char *text);
+void json_put_printable(struct json *json, char *out, const char *text);
+
+static inline bool json_is_full(const struct json *json)
+{
+	return json->end > json->text + sizeof(json->text) - JSON_MEMBER_MAX;
+}
+
+static inline char *json_put_key(char *out, const char *key)
+{
+	*out++ = '"';
+	return put_literal(mempcpy(out, key, min(strlen(key), (size_t)JSON_KEY_MAX)), "\":");
+}
+
+/* Returns where the value goes. */
+static __always_inline char *json_start_member(struct json *json, const char *key)
+{
+	char *out = json->end;
+
+	if (json->layout == JSON_PRETTY || json_is_full(json))
+		return json_start_any_member(json, key);
+	*out = ',';
+	out += !json->empty;
+	json->empty = false;
+	return key ? json_put_key(out, key) : out;
+}
+
+static __always_inline void json_add_int(struct json *json, const char *key, s64 value)
+{
+	char *out = json_start_member(json, key);
+
+	if (value < 0)
+		*out++ = '-';
+	json->end = put_decimal(out, value < 0 ? -(u64)value : (u64)value);
+}
+
+/* As a "0x..." string, since JSON numbers lose bits. */
+static __always_inline void json_add_hex(struct json *json, const char *key, u64 value)
+{
+	char *out = put_literal(json_start_member(json, key), "\"");
+
+	json->end = put_literal(put_hex(out, value), "\"");
+}
+
+/* Passed through printable(); NULL becomes null. */
+static __always_inline void json_add_text(struct json *json, const char *key, const char *text)
+{
+	if (text)
+		json_put_text(json, json_start_member(json, key), text);
+	else
+		json_add_null(json, key);
+}
+
+/* For a word of our own, or text that has been through printable(). */
+static __always_inline void json_add_printable(struct json *json, const char *key, const char *text)
+{
+	json_put_printable(json, json_start_member(json, key), text);
+}
 
 #endif /* PMUDBG_JSON_H */

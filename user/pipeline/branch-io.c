@@ -61,31 +61,20 @@ void branch_print(const struct pmudbg_branch *branch, const struct branch_ends *
 	fwrite_unlocked(text, 1, end - text, out);
 }
 
-void json_add_symbol(struct json *json, const char *symbol_key, const char *offset_key,
-		     struct place place)
-{
-	const struct symbol *symbol = place_symbol(place);
-
-	if (!symbol)
-		return;
-	json_add_text(json, symbol_key, symbol->name);
-	json_add_hex(json, offset_key, place.address - symbol->start);
-}
-
 void json_add_branch(struct json *json, const struct pmudbg_branch *branch,
 		     const struct branch_ends *ends)
 {
 	json_add_hex(json, "from", branch->from);
 	json_add_hex(json, "to", branch->to);
-	json_add_text(json, "type", pmudbg_branch_type_name(branch->type));
+	json_add_printable(json, "type", pmudbg_branch_type_name(branch->type));
 	if (branch->hw_type)
-		json_add_text(json, "hw_type", pmudbg_branch_type_name(branch->hw_type));
+		json_add_printable(json, "hw_type", pmudbg_branch_type_name(branch->hw_type));
 	if (branch->cycles)
 		json_add_int(json, "cycles", branch->cycles);
 	if (branch->flags) {
 		json_open_array(json, "flags");
 		for (u32 left = branch->flags; left; left &= left - 1)
-			json_add_text(json, NULL, first_flag(left));
+			json_add_printable(json, NULL, first_flag(left));
 		json_close(json);
 	}
 	json_add_symbol(json, "from_symbol", "from_offset", ends->from);

@@ -21,8 +21,17 @@ void json_add_branch(struct json *json, const struct pmudbg_branch *branch,
 		     const struct branch_ends *ends);
 /* As an array of such objects. */
 void json_add_stack(struct json *json, const char *key, const struct sample *sample);
+
 /* Adds nothing if no symbol covers @place. */
-void json_add_symbol(struct json *json, const char *symbol_key, const char *offset_key,
-		     struct place place);
+static __always_inline void json_add_symbol(struct json *json, const char *symbol_key,
+					    const char *offset_key, struct place place)
+{
+	const struct symbol *symbol = place_symbol(place);
+
+	if (!symbol)
+		return;
+	json_add_printable(json, symbol_key, symbol->name);
+	json_add_hex(json, offset_key, place.address - symbol->start);
+}
 
 #endif /* PMUDBG_BRANCH_IO_H */
