@@ -29,6 +29,11 @@
 #include <asm/cpuid/api.h>
 #endif
 
+/* Since 6.10, and in later releases of the stable kernels. */
+#ifndef __uninitialized
+#define __uninitialized
+#endif
+
 /* Where interrupts of the kernel enter it if FRED has replaced the IDT; otherwise 0. */
 static inline u64 pmudbg_fred_kernel_entry(void)
 {

@@ -202,7 +202,8 @@ static int failed_clause(const struct pmudbg_request *request, struct perf_event
 			 const struct perf_sample_data *data, const struct pmudbg_sample *sample)
 {
 	const struct pmudbg_sample_filter *filter = &request->filter;
-	struct pmudbg_facts facts;
+	/* Only known values are read, and clearing the rest is a tenth of a dropped sample. */
+	struct pmudbg_facts facts __uninitialized;
 
 	facts.known = 0;
 	facts.under = pmudbg_cgroup_under;

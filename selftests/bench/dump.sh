@@ -2,8 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # pmudbg dump beside a loop of rdmsr, in guest instructions; then how it grows with the CPUs.
 set -euo pipefail
-# shellcheck source=scripts/debian.sh
-. "$SRCTREE/scripts/debian.sh"
 PATH=$PATH:/usr/sbin
 kernel=${KERNELS%% *}
 programs=(-f "$(command -v rdmsr)" -f "$(command -v stopwatch)")
@@ -20,24 +18,14 @@ RACE='
 	stopwatch 5 pmudbg dump'
 
 report() {
-	echo "$1, Linux $kernel:"
+	echo "Linux $kernel:"
 	awk 'BEGIN { split("rdmsr loop,dump of an idle PMU,dump with two events to name", name, ",") }
 	     NR == 1 { peer = $1 }
 	     { printf "  %-28s %5.1f million instructions, %.2f of the loop\n", name[NR], $1 / 1e6, $1 / peer }
 	     END { exit NR != 3 }'
 }
 
-# Starting a process costs much more in one VM than in the other, so both are shown.
-if [ -x "$SHARED/pmuvm/pmuvm" ] && [ "$kernel" != 7.3 ]; then
-	(
-		use_series "$kernel"
-		take_slot
-		"$SHARED/pmuvm/pmuvm" -k "$(<"$CACHE/kernels/$kernel/release")" --count-instructions \
-			-m "$SHARED/machines/intel-skylake-client.txt" -f "$SRCTREE/user/pmudbg" \
-			-f "$SRCTREE/build/module/$kernel/pmudbg.ko" "${programs[@]}" "$RACE"
-	) | report pmuvm
-fi
-"$SELFTESTS/vm/run" -k "$kernel" -i -m skylake "${programs[@]}" "$RACE" | report "The project's VM"
+"$SELFTESTS/vm/run" -k "$kernel" -i -m skylake "${programs[@]}" "$RACE" | report
 
 for cpus in 2 8; do
 	# shellcheck disable=SC2016

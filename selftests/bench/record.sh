@@ -77,7 +77,7 @@ mkdir /sys/fs/cgroup/empty
 echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent
 echo -1 >/proc/sys/kernel/sched_rt_runtime_us
 
-workload="record-load spin" short=10 long=100
+workload="record-load spin" short=50 long=500
 {
 	row "no recorder" env
 	# The timer of an event for the kernel fires all the same, and takes no sample of the loop.

@@ -51,6 +51,11 @@ for command in $commands; do
 	like "$command: its page has an example" "$(examples | grep "^commands/$command.md")" "pmudbg $command"
 done
 
+# A name in capitals stands for any.
+is "each source file that the manual names is there" "$(cd "$SRCTREE" &&
+	grep -rohP '`\K(kmod|user|lib|scripts|selftests)/[a-z0-9_./-]+(?=`)' README.md Documentation |
+	while read -r file; do [ -e "$file" ] || [ -e "selftests/$file" ] || echo "$file"; done)" ""
+
 # Each link, as "FILE#ANCHOR" from the top of the checkout.
 links() (
 	cd "$SRCTREE" && grep -roP --include='*.md' '\]\(\K(?!http)[^)]+' README.md Documentation |
