@@ -23,9 +23,9 @@ function finish(status, seconds,    problem) {
 	printf "%s", skips
 	fflush()
 	if (tap)
-		printf "    KTAP version 1\n    # Subtest: %s\n%s%s %d %s%s\n", name, text,
+		printf("    KTAP version 1\n    # Subtest: %s\n%s%s %d %s%s\n", name, text,
 		       failed ? "not ok" : "ok", ++tests, name,
-		       problem ? " # " problem : failed || passed ? "" : " # SKIP" >>tap
+		       problem ? " # " problem : failed || passed ? "" : " # SKIP") >>tap
 
 	all_passed += passed
 	all_failed += failed
