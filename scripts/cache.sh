@@ -21,7 +21,7 @@ cached() {
 		rm -rf "$entry.part"
 		mkdir "$entry.part"
 		cd "$entry.part" || exit
-		"$@" >&2
+		("$@") >&2
 		touch ready
 		rm -rf "$entry"
 		mv "$entry.part" "$entry"

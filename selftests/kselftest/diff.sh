@@ -17,8 +17,10 @@ is "an event that ended" "$status $(json '.changes[] | select(.kind == "counter"
 
 pmuctl event -C 1 -c 1000003 -b 9 sh -c 'pmudbg dump --json >saved.json; pmudbg dump --sysrq >sysrq
 	cat /sys/kernel/debug/pmudbg/registers >debugfs'
+# The model has been stopped. On a real machine, only the controls keep their values meanwhile.
+on_model && steady=. || steady='EVTSEL|^PERF_CTL|GLOBAL_CTR?L|CTR_CTRL|CAPABILITIES|LBR_(SELECT|CTL)'
 raw='[.cpus[] | [.cpu, .pmu.kind, .pmu.version, .pmu.general_mask, .pmu.fixed_mask, .lbr.state,
-	[.registers[] | [.msr, .value]]]]'
+	[.registers[] | [.msr, (select(.name | test("'$steady'")) | .value)]]]]'
 for file in sysrq debugfs; do
 	run pmudbg decode --json $file
 	is "decode reads $file back" "$(json "$raw")" "$(jq -c "$raw" saved.json)"
