@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
+#include "core/cpulist.h"
 #include "testlib.h"
 
 #define SKYLAKE_GENERAL	4
@@ -104,9 +105,13 @@ FIXTURE(states) {
 
 FIXTURE_SETUP(states)
 {
+	struct cpulist big;
+
 	NEED_MODULE();
 	NEED_PMU();
 	SKIP_UNLESS(try_to_pin(1) && try_to_pin(0), "needs CPUs 0 and 1");
+	if (cpulist_read(&big, "/sys/bus/event_source/devices/cpu_core/cpus"))
+		SKIP_UNLESS(cpulist_has(&big, 0) && cpulist_has(&big, 1), "needs P-cores as CPUs 0 and 1");
 	self->spinner = start_task(true);
 }
 
