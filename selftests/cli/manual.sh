@@ -52,6 +52,7 @@ for command in $commands; do
 done
 
 # A name in capitals stands for any.
+# shellcheck disable=SC2016
 is "each source file that the manual names is there" "$(cd "$SRCTREE" &&
 	grep -rohP '`\K(kmod|user|lib|scripts|selftests)/[a-z0-9_./-]+(?=`)' README.md Documentation |
 	while read -r file; do [ -e "$file" ] || [ -e "selftests/$file" ] || echo "$file"; done)" ""
