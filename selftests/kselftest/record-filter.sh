@@ -72,19 +72,19 @@ like "an empty result names its clause" "$out" "^ +[1-9][0-9]* dropped by cgroup
 
 # Page faults make the count exact.
 faults() {
-	run pmudbg record --json -e page-faults -c 1 --filter "addr >= 0x10000000, addr < 0x10064000, $1" \
+	run pmudbg record --json -e page-faults -c 1 --filter "addr >= 0x70000000, addr < 0x70064000, $1" \
 		-- record-load fault 200
 	is "$1 keeps $2 of 100 faults" "$(json 'select(.seen) | .kept')" "$2"
 }
 
 faults "uid == 0, gid == 0, period == 1, id > 0, time > 0, tid > 1, ip < 0x800000000000" 100
 faults "addr & 0x1000" 50
-faults "addr == 0x10000000 || addr > 0x10060000" 4
+faults "addr == 0x70000000 || addr > 0x70060000" 4
 faults "uid != 0" 0
 
 # The program makes 1000 faults in that range, one on each page, while the reader is stopped.
 run pmudbg record --json -e page-faults -c 1 -m 1 \
-	--filter 'addr >= 0x10000000, addr < 0x20000000, addr & 0x1000' -- \
+	--filter 'addr >= 0x70000000, addr < 0x80000000, addr & 0x1000' -- \
 	sh -c "kill -STOP \$PPID; record-load fault 1000; kill -CONT \$PPID"
 is "each fault is kept, filtered or lost, once" \
 	"$(json 'select(.seen) | [.clauses[2].dropped, .kept + .lost, .lost > 0]')" "[500,500,true]"

@@ -28,11 +28,11 @@ like "a child that has exited has its symbols" "$out" "% +spin +0x[0-9a-f]+ +rec
 like "so has its library" "$out" "% +rand_r .* libc.so.6$"
 like "the command's failure is told, but is not ours" "$status $err" "^0 .*exited with status 3"
 
-run pmudbg record --json -e page-faults -c 1 --filter 'addr == 0x10000000' -- record-load forks 300
+run pmudbg record --json -e page-faults -c 1 --filter 'addr == 0x70000000' -- record-load forks 300
 is "every one of many short children has its symbol" \
 	"$(jq -sc '.[:-1] | [length, (map(.pid) | unique | length), (map(.symbol) | unique)]' run.out)" \
 	'[300,300,["touch"]]'
-run pmudbg record --json -e page-faults -c 10 --filter 'addr >= 0x10000000, addr < 0x20000000' -- \
+run pmudbg record --json -e page-faults -c 10 --filter 'addr >= 0x70000000, addr < 0x80000000' -- \
 	record-load fault 1000
 is "a software event keeps to its period" "$(json 'select(.seen) | .kept')" 100
 
