@@ -46,7 +46,9 @@ static const struct frame_rule functions[] = {
 	{ "wrmsr",			FRAME_ACCESSOR },
 	{ "rwmsr_on_cpus",		FRAME_ACCESSOR },
 	{ "traceiter_",			FRAME_ACCESSOR },
-	{ "do_trace_write_msr",		FRAME_ACCESSOR },
+	/* A tracepoint's own functions have frames where the compiler did not inline them. */
+	{ "trace_",			FRAME_ACCESSOR },
+	{ "do_trace_",			FRAME_ACCESSOR },
 	{ "native_write_msr",		FRAME_ACCESSOR },
 	{ "pv_native_write_msr",	FRAME_ACCESSOR },
 	{ "paravirt_write_msr",		FRAME_ACCESSOR },
