@@ -35,15 +35,24 @@ fi
 
 # Reading kallsyms takes seconds in the VM, so the tool gets these lines alone.
 grep -m 4 -wE 'srso_return_thunk|schedule|__x86_return_thunk|asm_exc_page_fault' /proc/kallsyms >symbols
-cat >workload <<'END'
-at() { echo "0x$(grep -m1 -w "$1" symbols | cut -d ' ' -f 1)"; }
-pmuctl sample "$(at srso_return_thunk)" "$(at schedule)" $MODEL_FAR
-pmuctl sample "$(at __x86_return_thunk)" "$(at asm_exc_page_fault)" $MODEL_FAR
-END
+
+address_of() {
+	echo "0x$(grep -m1 -w "$1" symbols | cut -d ' ' -f 1)"
+}
+
+# interrupt_before INSTRUCTION FROM TO
+interrupt_before() {
+	if ! grep -qw "$2" symbols; then
+		skip "an interrupt before a $1 is no $1" "this kernel has no $2"
+		return
+	fi
+	record -b -- pmuctl sample "$(address_of "$2")" "$(address_of "$3")" $MODEL_FAR
+	is "an interrupt before a $1 is no $1" \
+		"$(json '.branches[]? | [.type, .hw_type, .to_symbol]' | xargs)" "[irq,null,$3]"
+}
+
 mount --bind symbols /proc/kallsyms
-record -b -- sh workload
+interrupt_before call srso_return_thunk schedule
+interrupt_before ret __x86_return_thunk asm_exc_page_fault
 umount /proc/kallsyms
-is "an interrupt before a call or a ret is neither" \
-	"$(json '.branches[]? | [.type, .hw_type, .to_symbol]' | xargs)" \
-	"[irq,null,schedule] [irq,null,asm_exc_page_fault]"
 done_testing

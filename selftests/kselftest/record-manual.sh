@@ -21,9 +21,8 @@ example commands/record.md "pmudbg record --filter 'cpu = 1'"
 
 # PERF_SAMPLE_BRANCH_ANY | USER
 taskset 1 pmuctl event -C 1 -c 100000003 -b 0x9 sleep 600 &
-wait_for sh -c 'taskset 1 pmudbg lbr -C 1 | grep -q site_ind_jmp'
 taskset -p 1 $$ >/dev/null
-example commands/lbr.md "pmudbg lbr -C 1 -j ind_jmp"
+transient_example commands/lbr.md "pmudbg lbr -C 1 -j ind_jmp"
 example commands/lbr.md "pmudbg lbr --explain -j ind_call,u"
 kill $busy $!
 done_testing

@@ -42,6 +42,17 @@ first_missing() {
 		}'
 }
 
+# prints_as_shown PAGE COMMAND
+prints_as_shown() {
+	run sh -c "exec 2>&1; $2"
+	shown=$(shown_output "$1" "$2" 1) && [ -z "$(first_missing "$shown" "$out")" ]
+}
+
+# transient_example PAGE COMMAND: an example of a state that comes and goes, so it gets several tries.
+transient_example() {
+	if wait_for prints_as_shown "$@"; then pass "$1: $2"; else example "$@"; fi
+}
+
 # example PAGE COMMAND [NTH]: runs COMMAND, which must print what the page shows under it, or under
 # its NTH appearance. "..." on the page stands for any text. Sets $status and $out, with stderr in it.
 example() {
