@@ -46,7 +46,7 @@ run_in_vm() {
 	[ ! -e /proc/lockdep ] || exec 7>/sys/kernel/debug/kmemleak 8</sys/kernel/debug/kmemleak
 	for test; do
 		echo "<4>selftest: $test" >/dev/kmsg
-		run_one "$test"
+		run_one "$test" 7>&- 8<&-
 		restore_state || report_failure "$test $LABEL" "the module cannot be unloaded"
 	done
 	[ ! -e /proc/lockdep ] || run_test "checkers $LABEL" 600 "$SELFTESTS/lib/checkers.sh"

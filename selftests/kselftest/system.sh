@@ -33,6 +33,7 @@ is "the saved dump gives the same" "$(json "$found")" "$live"
 pmuctl wr all 0x38d 0
 run pmudbg doctor --json
 is "once it is cured, the log alone is no warning" "$status $(finding foreign-counter .severity)" "0 info"
+echo 1 >/proc/sys/kernel/dmesg_restrict
 run confine -u pmudbg doctor
 like "a log that may not be read is said to be so" "$out" "Kernel log: not looked at"
 

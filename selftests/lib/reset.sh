@@ -3,7 +3,7 @@
 # Puts the VM back as it booted, between tests. Never for a real machine.
 
 SYSCTLS="perf_event_paranoid perf_cpu_time_max_percent perf_event_max_sample_rate
-	 perf_event_mlock_kb kptr_restrict nmi_watchdog modprobe"
+	 perf_event_mlock_kb kptr_restrict dmesg_restrict nmi_watchdog modprobe"
 
 remember_state() {
 	first_processes=" $(echo /proc/[0-9]*) "
