@@ -7,6 +7,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -50,17 +51,36 @@ static int open_event(pid_t pid, int cpu, int leader, unsigned long flags)
 	return syscall(SYS_perf_event_open, &attr, pid, cpu, leader, flags);
 }
 
+/*
+ * perf lets an event join a leader that hotplug has left out of its context, and then frees that
+ * leader under it. So no group is formed while its CPU comes or goes. Closing the result unlocks.
+ */
+static int lock_cpu(int cpu, int how)
+{
+	char name[32];
+	int fd;
+
+	snprintf(name, sizeof(name), "cpu%d.lock", cpu);
+	fd = open(name, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
+	if (fd < 0 || flock(fd, how))
+		err(1, "%s", name);
+	return fd;
+}
+
 /* Replaces a few of the events held by a new group, so that leaders close before members too. */
 static void open_group(pid_t pid, int cpu, unsigned long flags)
 {
 	static int held[HELD];
 	int first = random() % (HELD - 2), size = 1 + random() % 3;
+	int lock = cpu >= 0 && size > 1 ? lock_cpu(cpu, LOCK_SH) : -1;
 
 	for (int i = first; i < first + size; i++) {
 		if (held[i] > 0)
 			close(held[i]);
 		held[i] = open_event(pid, cpu, i == first ? -1 : held[first], flags);
 	}
+	if (lock >= 0)
+		close(lock);
 	ioctl(held[random() % HELD], random() % 3 ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
@@ -132,9 +152,11 @@ static void churn_cgroups(void)
 
 static void flip_cpu(void)
 {
-	if (shell("cd /sys/devices/system/cpu/cpu%ld; echo $((1 - $(cat online))) >online",
-		  2 + random() % (CPUS - 2)).status)
+	int cpu = 2 + random() % (CPUS - 2), lock = lock_cpu(cpu, LOCK_EX);
+
+	if (shell("cd /sys/devices/system/cpu/cpu%d; echo $((1 - $(cat online))) >online", cpu).status)
 		errx(1, "hotplug failed");
+	close(lock);
 	usleep(300000);
 }
 
