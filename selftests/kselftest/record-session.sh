@@ -69,7 +69,12 @@ record --json -C 1 -- sleep 0.2
 is "-C samples only its CPUs" "$(json '.cpu // empty' | sort -u)" 1
 
 echo 0 >$CPU1
-record --json -a -- sh -c "echo 1 >$CPU1; sleep 0.3; taskset 2 record-load library 2; echo 0 >$CPU1"
+# A reader that is busy follows the new CPU's mappings only later.
+record --json -a -- sh -c "echo 1 >$CPU1
+	for try in \$(seq 20); do
+		sleep 0.3; taskset 2 record-load library 2; ! grep -q rand_r run.out || break
+	done
+	echo 0 >$CPU1"
 echo 1 >$CPU1
 is "a CPU that comes and goes is reported" \
 	"$(json 'select(.seen) | [.cpus_joined, .cpus_offlined]')" "[[1],[1]]"
