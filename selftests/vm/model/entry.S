@@ -34,7 +34,9 @@ header:	/* struct image_header */
 	.globl fail_write
 fail_write:
 	mov $-5, %eax
-	jmp *%rcx
+	mov %rcx, %r11
+	mov %edi, %ecx
+	jmp *%r11
 
 	.globl interrupt_return
 interrupt_return:
