@@ -69,16 +69,25 @@ record --json -C 1 -- sleep 0.2
 is "-C samples only its CPUs" "$(json '.cpu // empty' | sort -u)" 1
 
 echo 0 >$CPU1
-# A reader that is busy follows the new CPU's mappings only later.
-record --json -a -- sh -c "echo 1 >$CPU1
-	for try in \$(seq 20); do
-		sleep 0.3; taskset 2 record-load library 2; ! grep -q rand_r run.out || break
-	done
-	echo 0 >$CPU1"
+# The reader is stopped, so it misses how the first program starts on the new CPU.
+cat >hotplug <<'END'
+. "$SELFTESTS/lib/tap.sh"
+kill -STOP $PPID
+echo 1 >"$1"
+taskset 2 record-load-twin spin 0 &
+wait_for sh -c "grep -q twin /proc/$!/maps && grep -q libc /proc/$!/maps"
+kill -CONT $PPID
+wait_for sh -c 'tail -c 8192 run.out | grep -q spun'
+kill $!
+taskset 2 record-load library 2
+echo 0 >"$1"
+END
+record --json -a -- sh hotplug $CPU1
 echo 1 >$CPU1
 is "a CPU that comes and goes is reported" \
 	"$(json 'select(.seen) | [.cpus_joined, .cpus_offlined]')" "[[1],[1]]"
 like "and is sampled, with symbols" "$(json 'select(.cpu == 1) | .symbol')" rand_r
+like "also for what began there unseen" "$(json 'select(.cpu == 1) | .symbol')" spun
 
 for signal in INT TERM; do
 	# shellcheck disable=SC2086

@@ -134,6 +134,8 @@ void sideband_reopen(struct sideband *sideband)
 
 	if (!count)
 		return;
+	/* Nothing has followed a new CPU until now. */
+	sideband->incomplete = true;
 	sideband->rings = NULL;
 	sideband->ring_count = 0;
 	open_rings(sideband);

@@ -14,7 +14,7 @@ struct sideband {
 	size_t ring_count;
 	struct order order;
 	u64 serial, lost;
-	bool incomplete;	/* it was denied, or has lost records */
+	bool incomplete;	/* it was denied, has lost records, or came late to a CPU */
 	unsigned int rereads;	/* of /proc, since the last gathering */
 };
 
