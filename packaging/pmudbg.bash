@@ -103,7 +103,7 @@ _pmudbg() {
 	elif [[ $argument ]]; then
 		_pmudbg_argument "$argument"
 	elif [[ $cur == -* || ${help%%$'\n'*} == *'[OPTION]...' ]]; then
-		_pmudbg_offer "$(sed -nE 's/^  (-., |    )(--[^ ]+).*/\2/p' <<<"$help")"
+		_pmudbg_offer "$(sed -nE 's/^  (-., |    )(--[a-z-]+).*/\2/p' <<<"$help")"
 	elif [[ $command == probe ]]; then
 		_pmudbg_offer "$(compgen -G '/sys/bus/event_source/devices/*' | cut -d/ -f6)"
 	else

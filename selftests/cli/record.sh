@@ -24,7 +24,9 @@ refused "--thunks needs" --thunks
 refused "--brstack or --json" --brstack --json
 refused "only one of --brstack, --perf-data" --brstack --perf-data
 refused "cannot share the standard output" --perf-data --json -o -
-refused "'perf record -g .*', then 'pmudbg classify" -g
+for option in -g -ag --call-graph --call-graph=lbr; do
+	refused "'perf record -g .*', then 'pmudbg classify" $option
+done
 refused "--filter 'cgroup under /abc'" -G abc
 refused "unknown event 'cylces'.*did you mean 'cycles'" -e cylces
 refused "did you mean 'L1-dcache-loads'" -e l1-dcahce-loads:u

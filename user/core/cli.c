@@ -14,12 +14,20 @@ static const struct cli_option common_options[] = {
 	{}
 };
 
+static int has_arg(const struct cli_option *option)
+{
+	if (!option->argument)
+		return no_argument;
+	return option->argument[0] == '[' ? optional_argument : required_argument;
+}
+
 static void print_options(const struct cli_option *option)
 {
 	for (; option && option->name; option++) {
 		int width = option->key < CLI_LONG ? printf("  -%c, ", option->key) : printf("      ");
 
-		width += printf("--%s %s", option->name, option->argument ?: "");
+		width += printf("--%s%s%s", option->name, has_arg(option) == optional_argument ? "" : " ",
+				option->argument ?: "");
 		printf("%*s%s\n", max(HELP_COLUMN - width, 1), "", option->help);
 	}
 }
@@ -45,12 +53,11 @@ static void add_options(struct getopt_tables *tables, const struct cli_option *o
 	for (; option && option->name; option++) {
 		assert(tables->count < CLI_MAX_OPTIONS);
 		tables->longs[tables->count++] = (struct option){
-			option->name, option->argument ? required_argument : no_argument,
-			NULL, option->key
+			option->name, has_arg(option), NULL, option->key
 		};
 		if (option->key < CLI_LONG)
 			sprintf(strchr(tables->shorts, '\0'), "%c%s", option->key,
-				option->argument ? ":" : "");
+				has_arg(option) == required_argument ? ":" : "");
 	}
 }
 

@@ -18,7 +18,7 @@ enum {
 struct cli_option {
 	int key;		/* the short option's letter, or from CLI_LONG up */
 	const char *name;
-	const char *argument;	/* its name in the help; NULL for a flag */
+	const char *argument;	/* as in the help; NULL for a flag, "[=NAME]" if it is optional */
 	const char *help;
 };
 

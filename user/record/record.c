@@ -57,7 +57,7 @@ static const struct cli_option record_options[] = {
 	{ OPT_PERF_DATA, "perf-data", NULL, "write samples for perf's tools; FILE is perf.data by default" },
 	{ OPT_SUMMARY, "summary", NULL, "with --json, print the summary without the samples" },
 	{ OPT_NO_DEMANGLE, "no-demangle", NULL, "leave C++ and Rust names mangled" },
-	{ 'g', "call-graph", NULL, "says how to record call graphs, which is perf's job" },
+	{ 'g', "call-graph", "[=MODE]", "says how to record call graphs, which is perf's job" },
 	{ 'G', "cgroup", "NAME", "says how to sample one cgroup" },
 	{}
 };
