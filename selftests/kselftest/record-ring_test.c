@@ -33,8 +33,6 @@ TEST(only_the_sampled_cpus_get_a_buffer_and_the_caller_pays)
 	long before;
 
 	NEED_VM();
-	if (shell("grep -qw memory /sys/fs/cgroup/cgroup.controllers").status)
-		SKIP(return, "needs a kernel with the memory controller");
 	genl_connect(&client);
 	ASSERT_EQ(0, shell("cd /sys/fs/cgroup && echo +memory >cgroup.subtree_control && mkdir ring && echo %d >ring/cgroup.procs",
 			   getpid()).status);
