@@ -42,26 +42,27 @@ first_missing() {
 		}'
 }
 
-# prints_as_shown PAGE COMMAND
+# prints_as_shown PAGE COMMAND [NTH]: if not, $fault says why.
 prints_as_shown() {
 	run sh -c "exec 2>&1; $2"
-	shown=$(shown_output "$1" "$2" 1) && [ -z "$(first_missing "$shown" "$out")" ]
-}
-
-# transient_example PAGE COMMAND: an example of a state that comes and goes, so it gets several tries.
-transient_example() {
-	if wait_for prints_as_shown "$@"; then pass "$1: $2"; else example "$@"; fi
+	fault="the page has no such example"
+	shown=$(shown_output "$1" "$2" "${3:-1}") || return
+	missing=$(first_missing "$shown" "$out")
+	fault="the page shows: $missing"
+	[ -z "$missing" ]
 }
 
 # example PAGE COMMAND [NTH]: runs COMMAND, which must print what the page shows under it, or under
 # its NTH appearance. "..." on the page stands for any text. Sets $status and $out, with stderr in it.
 example() {
-	run sh -c "exec 2>&1; $2"
-	if ! shown=$(shown_output "$1" "$2" "${3:-1}"); then
-		fail "$1: $2" "the page has no such example; the command printed:" "$out"
-	elif missing=$(first_missing "$shown" "$out" | grep .); then
-		fail "$1: $2" "the page shows: $missing" "the command printed:" "$out"
-	else
+	if prints_as_shown "$@"; then
 		pass "$1: $2"
+	else
+		fail "$1: $2" "$fault" "the command printed:" "$out"
 	fi
+}
+
+# transient_example PAGE COMMAND: an example of a state that comes and goes, so it gets several tries.
+transient_example() {
+	if wait_for prints_as_shown "$@"; then pass "$1: $2"; else example "$@"; fi
 }
