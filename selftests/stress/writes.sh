@@ -29,13 +29,16 @@ from_a_module() {
 	insmod /culprit.ko "msr=$COUNTER" value=0x800000000002 count=30 "do=$1" && rmmod culprit
 }
 
-from_modules() {
-	from_a_module here && from_a_module interrupt && from_a_module remote &&
-		insmod /culprit.ko do=nmi && rmmod culprit
+through_perf() {
+	pmuctl event -C 0 -e 5 "$@" pmuctl event -e 4 "$@" pmuctl spin 200
 }
 
-through_perf() {
-	pmuctl event -C 0 -e 5 -c 3000000 pmuctl event -e 4 -c 3000000 pmuctl spin 200
+# A modelled PMI does not block NMIs as a real one does, so sampling ends before one is injected.
+from_modules() {
+	failed=0
+	through_perf -c 3000000 &
+	from_a_module here && from_a_module interrupt && from_a_module remote || failed=$?
+	wait $! && insmod /culprit.ko do=nmi && rmmod culprit && return "$failed"
 }
 
 storm() {
