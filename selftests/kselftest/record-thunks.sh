@@ -44,7 +44,11 @@ record
 ok "the kernel runs through thunks" [ "$entering" -ge 5 ]
 is "which hide every indirect call" "$calls" 0
 
-record --thunks
+# Few of the sampled branches are indirect calls, so one session may meet none.
+for _ in 1 2 3 4 5; do
+	record --thunks
+	[ "$calls" -eq 0 ] || break
+done
 ok "folding finds the calls" [ "$calls" -gt 0 ]
 is "each leads to the start of a function" "$astray" 0
 # A stack may end inside a thunk.
