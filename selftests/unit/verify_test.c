@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* How verify judges an LBR, on records that real ones give and the model does not. */
+/* How verify judges what real PMUs give and the model does not. */
 #include "explain/verify/checks.h"
 #include "lib/branch-insn.h"
 #include "testlib.h"
@@ -102,6 +102,46 @@ TEST(a_call_stack_forgets_calls_that_returned)
 	stack[1] = record_of(TOUR_BRANCHES);
 	EXPECT_EQ(CHECK_PASS, judge(USER(CALL_STACK), 2));
 	EXPECT_EQ(CHECK_FAIL, judge(USER(CALL_STACK), DEPTH));
+}
+
+/* A letter for each try: the count is right, high or low, or the counter is taken. */
+static const char *tries;
+
+static void scripted(struct seat *seat, u64 scale, struct check_result *result)
+{
+	u64 right = ROUNDS * scale * SPIN_INSTRUCTIONS;
+	char how = *tries++;
+
+	if (how == 't')
+		result_conclude(result, CHECK_INCONCLUSIVE, TAKEN);
+	else if (!seat_expect(seat, ROUNDS * scale, how == 'h' ? 2 * right : right - (how == 'l'), result))
+		result_conclude(result, CHECK_FAIL, "wrong");
+}
+
+TEST(a_later_pass_does_not_hide_a_fault_that_comes_and_goes)
+{
+	static const struct {
+		const char *tries;
+		enum check_verdict verdict;
+	} cases[] = {
+		{ "r", CHECK_PASS }, { "ttr", CHECK_PASS }, { "hrrrr", CHECK_PASS }, { "hhhrr", CHECK_PASS },
+		{ "hhhhh", CHECK_FAIL }, { "lllll", CHECK_FAIL }, { "lrlrr", CHECK_FAIL }, { "llrhr", CHECK_FAIL },
+		{ "lrrrr", CHECK_INCONCLUSIVE }, { "hrhrr", CHECK_INCONCLUSIVE }, { "hrrrh", CHECK_INCONCLUSIVE },
+		{ "tttth", CHECK_INCONCLUSIVE }, { "ltttt", CHECK_INCONCLUSIVE },
+	};
+	struct bank bank = { .bench = &(struct bench){} };
+	struct seat seat = { .bank = &bank, .event = &known_instructions };
+
+	array_for_each(one, cases, ARRAY_SIZE(cases)) {
+		struct check_result result;
+
+		tries = one->tries;
+		result = seat_judge(&seat, scripted);
+		EXPECT_EQ(one->verdict, result.verdict) TH_LOG("%s", one->tries);
+		EXPECT_STREQ("", tries);
+		/* The figures are those of a run that went wrong. */
+		EXPECT_EQ(!!strchr(one->tries, 'l'), result.measured < result.expected) TH_LOG("%s", one->tries);
+	}
 }
 
 TEST_HARNESS_MAIN

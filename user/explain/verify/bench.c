@@ -182,8 +182,8 @@ bool seat_expect(const struct seat *seat, u64 rounds, u64 count, struct check_re
 		result_figures(result, AT_MOST, most, count, event->unit);
 	else
 		result_figures(result, AT_LEAST, least, count, event->unit);
-	return count >= least &&
-	       count <= most + seat_slack(seat, most) + (u64)(event->most * EXTRA_ROUNDS);
+	result->lost = count < least;
+	return !result->lost && count <= most + seat_slack(seat, most) + (u64)(event->most * EXTRA_ROUNDS);
 }
 
 static sigjmp_buf rdpmc_faulted;
@@ -401,17 +401,37 @@ void bank_close(struct bank *bank)
 
 struct judgement {
 	struct check_result result;
-	unsigned int failures;
-	bool settled;
+	struct check_result evidence;	/* the last failure that longer runs do not excuse */
+	unsigned int failures, losses;
+	bool passed, settled;
 };
 
-/* The longest try stands, since it is the least open to chance. One failure alone is not proof. */
+/*
+ * The longest try stands, since it is the least open to chance, and one failure alone is not
+ * proof. But length excuses neither lost events nor a failure after a pass.
+ */
 static void weigh(struct judgement *judgement, const struct check_result *result, u64 scale)
 {
+	if (result->verdict == CHECK_FAIL) {
+		judgement->failures++;
+		judgement->losses += result->lost;
+		if (result->lost || (judgement->passed && !judgement->losses))
+			judgement->evidence = *result;
+	}
+	judgement->passed |= result->verdict == CHECK_PASS;
 	judgement->result = *result;
-	judgement->failures += result->verdict == CHECK_FAIL;
-	judgement->settled = result->verdict < CHECK_INCONCLUSIVE;
-	if (scale == MAX_SCALE && result->verdict == CHECK_FAIL && judgement->failures == 1)
+	judgement->settled = !judgement->failures && result->verdict < CHECK_INCONCLUSIVE;
+	if (scale < MAX_SCALE)
+		return;
+
+	if (judgement->evidence.verdict == CHECK_FAIL)
+		judgement->result = judgement->evidence;
+	if (judgement->result.verdict != CHECK_FAIL || judgement->losses > 1)
+		return;
+	if (judgement->passed)
+		result_conclude(&judgement->result, CHECK_INCONCLUSIVE,
+				"Some runs were wrong, and others right. If that repeats on an idle machine, the counter has a fault that comes and goes.");
+	else if (judgement->failures == 1)
 		result_conclude(&judgement->result, CHECK_INCONCLUSIVE,
 				"One run was wrong, and the others were disturbed.");
 }

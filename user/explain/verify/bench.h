@@ -138,7 +138,7 @@ u64 seat_slack(const struct seat *seat, u64 expected);
 bool seat_rdpmc(const struct seat *seat, u64 *value, struct check_result *result);
 
 /*
- * A trial is repeated until it passes, each time with twice the @scale. A flaw shows at any
+ * A trial that fails is repeated, each time with twice the @scale. A flaw shows at any
  * length, while an interrupt, a cold cache or a slow hypervisor soon counts for nothing.
  */
 typedef void trial_fn(struct seat *seat, u64 scale, struct check_result *result);

@@ -41,6 +41,7 @@ struct check_result {
 	const char *bound, *unit;
 	s64 expected, measured;
 	s64 unjudged;		/* what the check reports beside its verdict, or negative */
+	bool lost;		/* a count was too low, which no disturbance explains */
 
 	/* It holds no figures, so that those of many counters fold. Empty for a pass. */
 	char reason[512];
