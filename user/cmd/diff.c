@@ -314,7 +314,8 @@ static int diff_many(const struct cli *cli, struct diff_args *request)
 	fleet_print(&fleet, cli->json);
 	if (fleet.uncertain)
 		notice("some files hold less than others; what they lack is not known, and was not compared");
-	status = fleet.failed ? STATUS_FAILED : fleet.nr_groups > 1 || fleet.unresponsive ? STATUS_FOUND : STATUS_OK;
+	status = fleet.unreadable.count ? STATUS_FAILED :
+		 fleet.nr_groups > 1 || fleet.unresponsive ? STATUS_FOUND : STATUS_OK;
 	fleet_free(&fleet);
 	return status;
 }

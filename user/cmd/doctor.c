@@ -162,13 +162,7 @@ static void add_input(struct verdict *all, const struct doctor_args *request, ch
 	struct verdict one = {};
 
 	if (examine_input(&one, request, paths, count)) {
-		const char *error = failure();
-
-		if (strstr(error, *paths) || !strcmp(*paths, "-"))
-			notice("%s", error);
-		else
-			notice("%s: %s", *paths, error);
-		*array_push(all->unreadable, all->nr_unreadable) = (struct unreadable){ *paths, xstrdup(error) };
+		unreadable_add(&all->unreadable, *paths);
 	} else {
 		all->nr_read++;
 		findings_add_file(&all->findings, &one.findings, *paths);

@@ -33,10 +33,9 @@ static int compare_digests(const void *a, const void *b)
 
 static void leave_out(struct fleet *fleet, struct fleet_file *file)
 {
-	file->error = xstrdup(failure());
+	file->left_out = true;
 	file->twins = NULL;
-	fleet->failed = true;
-	notice("%s", file->error);
+	unreadable_add(&fleet->unreadable, file->path);
 }
 
 static struct profile *read_profile(struct fleet *fleet, const char *path)
@@ -118,7 +117,7 @@ static void add_file(struct fleet *fleet, struct fleet_file *file)
 /* NULL if the file is no longer what it was. */
 static const struct profile *load(struct fleet *fleet, struct twins *twins)
 {
-	if (twins->profile || twins->first->error)
+	if (twins->profile || twins->first->left_out)
 		return twins->profile;
 	twins->profile = read_profile(fleet, twins->first->path);
 	if (twins->profile && twins->profile->digest != twins->digest) {
@@ -256,8 +255,7 @@ static void free_twins(void *twins)
 
 void fleet_free(struct fleet *fleet)
 {
-	array_for_each(file, fleet->files, fleet->nr_files)
-		free(file->error);
+	unreadable_free(&fleet->unreadable);
 	array_for_each(group, fleet->groups, fleet->nr_groups)
 		free(*group);
 	tdestroy(fleet->by_digest, free_twins);

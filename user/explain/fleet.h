@@ -4,10 +4,11 @@
 #define PMUDBG_EXPLAIN_FLEET_H
 
 #include "explain/by-type.h"
+#include "source/input.h"
 
 struct fleet_file {
 	const char *path;
-	char *error;		/* why it was left out, or NULL */
+	bool left_out;
 	struct twins *twins;
 	struct fleet_file *next;	/* of its group, in the order given */
 };
@@ -28,7 +29,7 @@ struct fleet {
 	size_t nr_files;
 	struct fleet_group **groups;	/* the largest first */
 	size_t nr_groups;
-	bool failed;		/* some file was left out */
+	struct unreadable unreadable;
 	bool unresponsive;	/* some CPU did not answer */
 	bool uncertain;		/* as in struct changes */
 

@@ -232,3 +232,33 @@ void input_read_lines(struct input *input, char *const *lines, size_t count)
 		log_add_line(log, lines[i], strlen(lines[i]), i + 1);
 	log_end(log, false);
 }
+
+void unreadable_add(struct unreadable *list, const char *path)
+{
+	char *error = xstrdup(failure());
+
+	if (strstr(error, path) || !strcmp(path, "-"))
+		notice("%s", error);
+	else
+		notice("%s: %s", path, error);
+	*array_push(list->files, list->count) = (struct unreadable_file){ path, error };
+}
+
+void unreadable_print(struct printer *out, const struct unreadable *list)
+{
+	print_open_array(out, "unreadable");
+	array_for_each(file, list->files, list->count) {
+		print_open_row(out, NULL);
+		print_text(out, "file", file->path, NULL);
+		print_text(out, "error", file->error, NULL);
+		print_close(out);
+	}
+	print_close(out);
+}
+
+void unreadable_free(struct unreadable *list)
+{
+	array_for_each(file, list->files, list->count)
+		free(file->error);
+	free(list->files);
+}

@@ -17,4 +17,18 @@ void input_read_lines(struct input *input, char *const *lines, size_t count);
 
 void input_print_assumptions(struct printer *out, const struct snapshot *about);
 
+/* Those of several files that were left out. */
+struct unreadable {
+	struct unreadable_file {
+		const char *path;
+		char *error;
+	} *files;
+	size_t count;
+};
+
+/* Keeps failure() as the reason, and tells the user. */
+void unreadable_add(struct unreadable *list, const char *path);
+void unreadable_print(struct printer *out, const struct unreadable *list);
+void unreadable_free(struct unreadable *list);
+
 #endif /* PMUDBG_SOURCE_INPUT_H */

@@ -2,7 +2,6 @@
 #include <stdint.h>
 
 #include "explain/doctor/examine.h"
-#include "source/input.h"
 #include "util/print.h"
 #include "view/findings.h"
 
@@ -183,7 +182,7 @@ static void print_opening(const struct verdict *verdict, const struct findings *
 	size_t errors = findings_count(findings, SEVERITY_ERROR);
 	size_t warnings = findings_count(findings, SEVERITY_WARNING);
 	bool partial = is_partial(findings) || is_partial(ignored), panic = has_unexplained_panic(findings);
-	enum style style = errors ? STYLE_BAD : warnings || panic || verdict->nr_unreadable ? STYLE_WARN : STYLE_GOOD;
+	enum style style = errors ? STYLE_BAD : warnings || panic || verdict->unreadable.count ? STYLE_WARN : STYLE_GOOD;
 	struct flow flow;
 	char *text = NULL;
 
@@ -205,8 +204,8 @@ static void print_opening(const struct verdict *verdict, const struct findings *
 		flow_add(&flow, style, "%s.", text);
 	if (panic)
 		flow_add(&flow, style, "The kernel panicked%s.", text ? "" : ", and the PMU shows no cause");
-	if (verdict->nr_unreadable)
-		flow_add(&flow, STYLE_BAD, "Could not read %zu more.", verdict->nr_unreadable);
+	if (verdict->unreadable.count)
+		flow_add(&flow, STYLE_BAD, "Could not read %zu more.", verdict->unreadable.count);
 	if (ignored->count)
 		flow_add(&flow, STYLE_RESET, "Ignored %zu finding%s.", ignored->count, plural(ignored->count));
 	flow_break(&flow);
@@ -237,16 +236,8 @@ static void print_json(const struct verdict *verdict, size_t ignored)
 	print_close(&out);
 	print_int(&out, "ignored", (s64)ignored, NULL);
 	print_background(&out, verdict);
-	if (verdict->nr_read) {
-		print_open_array(&out, "unreadable");
-		array_for_each(bad, verdict->unreadable, verdict->nr_unreadable) {
-			print_open_row(&out, NULL);
-			print_text(&out, "file", bad->file, NULL);
-			print_text(&out, "error", bad->error, NULL);
-			print_close(&out);
-		}
-		print_close(&out);
-	}
+	if (verdict->nr_read)
+		unreadable_print(&out, &verdict->unreadable);
 	print_end(&out);
 }
 
@@ -336,16 +327,14 @@ int verdict_print(struct verdict *verdict, const struct verdict_options *options
 		print_findings(verdict, options);
 	}
 	findings_free(&ignored);
-	return verdict->nr_unreadable ? STATUS_FAILED : status;
+	return verdict->unreadable.count ? STATUS_FAILED : status;
 }
 
 void verdict_free(struct verdict *verdict)
 {
 	findings_free(&verdict->findings);
 	snapshot_free(&verdict->about);
-	array_for_each(bad, verdict->unreadable, verdict->nr_unreadable)
-		free(bad->error);
-	free(verdict->unreadable);
+	unreadable_free(&verdict->unreadable);
 }
 
 int doctor_verdict(const struct snapshot *snap)

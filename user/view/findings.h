@@ -4,6 +4,7 @@
 #define PMUDBG_VIEW_FINDINGS_H
 
 #include "explain/doctor/finding.h"
+#include "source/input.h"
 
 #define FAIL_NEVER	(SEVERITY_ERROR + 1)
 
@@ -20,11 +21,7 @@ struct verdict {
 	struct snapshot about;		/* for its assumptions */
 	/* These are for several files alone. */
 	size_t nr_read;
-	struct unreadable {
-		const char *file;
-		char *error;
-	} *unreadable;
-	size_t nr_unreadable;
+	struct unreadable unreadable;
 };
 
 /* Returns the exit status. */

@@ -194,16 +194,7 @@ static void print_as_json(struct fleet *fleet)
 		print_close(&out);
 	}
 	print_close(&out);
-	print_open_array(&out, "unreadable");
-	array_for_each(file, fleet->files, fleet->nr_files) {
-		if (!file->error)
-			continue;
-		print_open_row(&out, NULL);
-		print_text(&out, "file", file->path, NULL);
-		print_text(&out, "error", file->error, NULL);
-		print_close(&out);
-	}
-	print_close(&out);
+	unreadable_print(&out, &fleet->unreadable);
 	print_end(&out);
 }
 
