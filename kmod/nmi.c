@@ -8,13 +8,12 @@
 #include <linux/module.h>
 #include <linux/workqueue.h>
 #include <asm/apic.h>
-#include <asm/nmi.h>
 
 #include "kmod/call.h"
+#include "kmod/internals/private.h"
 #include "kmod/nmi.h"
 #include "kmod/pmu.h"
 
-#define NMI_NAME(which)	((which) ? KBUILD_MODNAME "_dump1" : KBUILD_MODNAME "_dump0")
 #define SPINS		1000000
 /* Where one CPU takes no NMI, many may, and the wait must not grow with them. */
 #define SHORT_TIMEOUT	(2 * NSEC_PER_MSEC)
@@ -54,12 +53,10 @@ static int on_nmi(unsigned int type, struct pt_regs *regs)
 }
 
 /* First, since perf's handler rewrites the registers. */
-static int hook(void)
-{
-	if (turn)
-		return register_nmi_handler(NMI_LOCAL, on_nmi, NMI_FLAG_FIRST, NMI_NAME(1));
-	return register_nmi_handler(NMI_LOCAL, on_nmi, NMI_FLAG_FIRST, NMI_NAME(0));
-}
+static struct nmiaction hooks[] = {
+	PMUDBG_NMI_ACTION(hooks[0], on_nmi, NMI_FLAG_FIRST, "_dump0"),
+	PMUDBG_NMI_ACTION(hooks[1], on_nmi, NMI_FLAG_FIRST, "_dump1"),
+};
 
 static void unhook(struct work_struct *work)
 {
@@ -69,7 +66,7 @@ static void unhook(struct work_struct *work)
 	if (atomic_read(&nr_owed)) {
 		schedule_delayed_work(to_delayed_work(work), HZ);
 	} else if (hooked) {
-		name = NMI_NAME(turn);
+		name = hooks[turn].name;
 		hooked = false;
 		turn = !turn;
 	}
@@ -125,13 +122,11 @@ int pmudbg_nmi_cpu(unsigned int cpu, void (*func)(void *arg, struct pt_regs *reg
 
 	if (mutex_lock_killable(&hook_lock))
 		return -EINTR;
-	err = hooked ? 0 : hook();
-	if (err)
-		goto unlock;
+	if (!hooked)
+		__register_nmi_handler(NMI_LOCAL, &hooks[turn]);
 	hooked = true;
 	err = send(cpu, func, arg) ?: wait_for_nmi(cpu, arg);
 	schedule_delayed_work(&unhook_work, HZ);
-unlock:
 	mutex_unlock(&hook_lock);
 	return err;
 }
@@ -140,5 +135,5 @@ void pmudbg_nmi_exit(void)
 {
 	cancel_delayed_work_sync(&unhook_work);
 	if (hooked)
-		unregister_nmi_handler(NMI_LOCAL, NMI_NAME(turn));
+		unregister_nmi_handler(NMI_LOCAL, hooks[turn].name);
 }

@@ -7,6 +7,7 @@
 #include <linux/sched/signal.h>
 #include <linux/tracepoint.h>
 #include <linux/uaccess.h>
+#include <asm/nmi.h>
 
 /* A list of perf's that is longer than this is taken to be damaged. */
 #define PMUDBG_LIST_LIMIT	(1U << 22)
@@ -26,6 +27,10 @@ static inline bool pmudbg_is_mapped(const void *start, size_t size)
 
 /* A kernel may be dying of perf's own lists, and a fault of ours could cost the crash dump. */
 #define pmudbg_may_follow(pointer) (likely(!oops_in_progress) || pmudbg_is_mapped(pointer, sizeof(*(pointer))))
+
+/* For __register_nmi_handler(), which fails only for a record that is registered already. */
+#define PMUDBG_NMI_ACTION(self, func, how, suffix) \
+	{ .list = LIST_HEAD_INIT((self).list), .handler = func, .flags = how, .name = KBUILD_MODNAME suffix }
 
 /* Tracepoints */
 

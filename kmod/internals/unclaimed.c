@@ -6,14 +6,9 @@
  */
 #include <linux/module.h>
 #include <linux/tracepoint.h>
-#include <asm/nmi.h>
 
 #include "kmod/internals/private.h"
 #include "kmod/internals/unclaimed.h"
-
-/* Registering fails only for a record that is registered already. */
-#define ACTION(self, func, how, suffix) \
-	{ .list = LIST_HEAD_INIT((self).list), .handler = func, .flags = how, .name = KBUILD_MODNAME suffix }
 
 static DEFINE_PER_CPU(bool, unclaimed);
 static struct tracepoint *tracepoint;
@@ -38,12 +33,12 @@ static int close_round(unsigned int type, struct pt_regs *regs)
 	return NMI_DONE;
 }
 
-static struct nmiaction opener = ACTION(opener, open_round, NMI_FLAG_FIRST, "_open");
+static struct nmiaction opener = PMUDBG_NMI_ACTION(opener, open_round, NMI_FLAG_FIRST, "_open");
 
 /* They take turns, so that no NMI is missed while the closer moves to the end. */
 static struct nmiaction closers[] = {
-	ACTION(closers[0], close_round, 0, "_close0"),
-	ACTION(closers[1], close_round, 0, "_close1"),
+	PMUDBG_NMI_ACTION(closers[0], close_round, 0, "_close0"),
+	PMUDBG_NMI_ACTION(closers[1], close_round, 0, "_close1"),
 };
 
 static DEFINE_MUTEX(closer_lock);

@@ -11,10 +11,6 @@
 
 PMUDBG_ASSERT_RING_RECORD(struct pmudbg_notice);
 
-struct catcher_cpu {
-	struct pmudbg_owners owners[2];	/* scratch: outside an NMI, and in one */
-};
-
 struct pmudbg_catcher {
 	u32 triggers;
 	struct cpumask cpus;
@@ -25,7 +21,7 @@ struct pmudbg_catcher {
 	struct pmudbg_history *histories;
 	struct list_head nmi_entry;
 	struct pmudbg_witness witness;
-	struct catcher_cpu cpu[];
+	struct pmudbg_owners owners[][2];	/* each CPU's scratch: outside an NMI, and in one */
 };
 
 /* An NMI handler has no argument, so one serves all who wait for an unknown NMI. */
@@ -63,7 +59,7 @@ static void on_stuck_pmi(void *data)
 /* A register that counters share is written to those whose bits change. */
 static bool hits_perf(struct pmudbg_catcher *catcher, const struct pmudbg_write *write)
 {
-	struct pmudbg_owners *owners = &catcher->cpu[write->cpu].owners[!!in_nmi()];
+	struct pmudbg_owners *owners = &catcher->owners[write->cpu][!!in_nmi()];
 	unsigned int slot;
 	u64 bits = ~0ULL;
 
@@ -153,7 +149,7 @@ struct pmudbg_catcher *pmudbg_catcher_arm(u32 triggers, const struct cpumask *cp
 					  struct pmudbg_store *store, struct pmudbg_ring *ring,
 					  struct netlink_ext_ack *extack)
 {
-	struct pmudbg_catcher *catcher = kvzalloc(struct_size(catcher, cpu, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
+	struct pmudbg_catcher *catcher = kvzalloc(struct_size(catcher, owners, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
 	struct pmudbg_watch_request request = {
 		.cpus = cpus,
 		.perf = PMUDBG_PERF_BRIEF,

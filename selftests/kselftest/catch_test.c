@@ -168,27 +168,21 @@ TEST(an_nmi_from_qemu_is_caught_and_not_claimed)
 	EXPECT_TRUE(has(finding_in("nmi", "unknown-nmi", "message"), "PMC2"));
 }
 
-/* The driver comes after the trigger is armed, so its handler would run after ours. */
+/* If the driver comes after the trigger is armed, its handler would run after ours. */
 TEST(an_nmi_that_a_driver_claims_is_not_unknown)
 {
-	struct shell_result r;
+	static const char load[] = "insmod /culprit.ko claim=1;";
 
 	NEED_CULPRIT();
-	r = shell("cd /sys/module; pmudbg catch --json --on unknown-nmi -- sh -c 'insmod /culprit.ko claim=1; echo nmi >culprit/parameters/do; until grep -q 1 culprit/parameters/claims; do :; done; rmmod culprit'");
-	EXPECT_EQ(0, r.status);
-	EXPECT_STREQ("", r.out);
-	EXPECT_FALSE(has(shell("dmesg -c").out, "NMI received for unknown reason"));
-	EXPECT_EQ(on_amd(), has(r.err, "100 ms"));
-}
+	for (int first = 0; first < 2; first++) {
+		struct shell_result r = shell("cd /sys/module; %s pmudbg catch --json --on unknown-nmi -- sh -c '%s echo nmi >culprit/parameters/do; until grep -q 1 culprit/parameters/claims; do :; done; rmmod culprit'",
+					      first ? load : "", first ? "" : load);
 
-TEST(nor_is_one_of_a_driver_that_was_there_first)
-{
-	struct shell_result r;
-
-	NEED_CULPRIT();
-	r = shell("cd /sys/module; insmod /culprit.ko claim=1; pmudbg catch --json --on unknown-nmi -- sh -c 'echo nmi >culprit/parameters/do; until grep -q 1 culprit/parameters/claims; do :; done; rmmod culprit'");
-	EXPECT_EQ(0, r.status);
-	EXPECT_STREQ("", r.out);
+		EXPECT_EQ(0, r.status);
+		EXPECT_STREQ("", r.out);
+		EXPECT_FALSE(has(shell("dmesg -c").out, "NMI received for unknown reason"));
+		EXPECT_EQ(on_amd(), has(r.err, "100 ms"));
+	}
 }
 
 TEST(a_stuck_pmi_is_taken_before_the_kernel_wipes_it)
