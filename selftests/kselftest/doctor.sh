@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Each reported failure, on each vendor, and no warning while all is well.
 # test-machines: haswell skylake alderlake k8 zen3 zen4 zhaoxin
+# test-quick: skylake alderlake zen4 zhaoxin
 # test-programs: jq perf
 . "$SELFTESTS/lib/tap.sh"
 . "$SELFTESTS/lib/sysrq.sh"

@@ -2,8 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Exact counting, as stock perf and Linux's own drivers see it on a program whose counts are known.
 # test-machines: all
-# test-quick: skylake zen4 alderlake sapphirerapids diamondrapids k8
-# test-older-kernels: skylake zen4
+# test-quick: skylake zen4 alderlake diamondrapids
 # test-vm: --exact
 # test-programs: perf
 # test-module: unloaded

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Each part of the model's live mode, as stock perf sees it on an unmodified program.
 # test-machines: skylake zen4
+# test-quick: skylake
 # test-programs: perf
 # test-module: unloaded
 . "$SELFTESTS/lib/tap.sh"

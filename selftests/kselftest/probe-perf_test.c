@@ -2,7 +2,7 @@
 // Random lists from perf's grammar and event files. probe -e must reach the verdict of stock perf stat.
 // PROBE_SEED and PROBE_LISTS in the environment give other lists, and more.
 // test-machines: skylake sapphirerapids alderlake zen4
-// test-quick: skylake zen4
+// test-quick: skylake
 // test-kernels: 7.3
 // test-programs: perf
 #include "explain/refusal/refusal.h"

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # Samples from each format of PEBS and from IBS, and the filter's memory terms, end to end.
 # test-machines: nehalem haswell skylake sapphirerapids arrowlake-h diamondrapids zen4 zen6
-# test-quick: skylake zen4 sapphirerapids diamondrapids
-# test-older-kernels: skylake zen4
+# test-quick: skylake zen4 diamondrapids
+# test-older-kernels: skylake
 # test-vm: --exact
 . "$SELFTESTS/lib/record.sh"
 need_module

@@ -3,6 +3,7 @@
 # The kernel's own thunks on a live stack: retpolines, call depth tracking and SRSO's safe return.
 # kallsyms says what is a thunk; the module goes by the code alone.
 # test-machines: skylake zen4
+# test-quick: zen4
 # test-older-kernels: skylake
 # test-cmdline: mitigations=auto pti=off spectre_v2=retpoline,generic retbleed=stuff spec_rstack_overflow=safe-ret
 # test-programs: jq

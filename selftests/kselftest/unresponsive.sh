@@ -3,7 +3,6 @@
 # CPUs that spin with interrupts off. A command that waited for one would never end here.
 # test-machines: skylake zen4
 # test-quick: skylake
-# test-older-kernels: skylake
 # test-cpus: 5
 # test-programs: jq
 # test-vm: --faults

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # verify must not take a busy or a closed PMU for a broken one, nor disturb its other users.
 # test-machines: skylake zen4
+# test-quick: skylake
 # test-programs: jq script
 # test-vm: --exact
 . "$SELFTESTS/lib/tap.sh"

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # A healthy PMU passes, on every counter that CPUID gives it.
 # test-machines: all
-# test-quick: skylake zen4 alderlake sapphirerapids diamondrapids k8
-# test-older-kernels: skylake zen4
+# test-quick: skylake zen4 alderlake diamondrapids
+# test-older-kernels: skylake
 # test-programs: jq
 # test-vm: --exact
 . "$SELFTESTS/lib/tap.sh"

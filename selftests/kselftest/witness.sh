@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # pmudbg beside stock perf on a known workload. It holds on any PMU, within the stated tolerances.
 # test-machines: skylake zen4
-# test-older-kernels: skylake zen4
+# test-older-kernels: skylake
 # test-vm: --exact
 # test-programs: jq perf
 . "$SELFTESTS/lib/tap.sh"

@@ -5,12 +5,16 @@
 SYSCTLS="perf_event_paranoid perf_cpu_time_max_percent perf_event_max_sample_rate
 	 perf_event_mlock_kb kptr_restrict dmesg_restrict nmi_watchdog modprobe"
 
+# Each line is NAME:VALUE. One program reads them all, since each start is slow in the emulator.
+list_sysctls() (
+	# shellcheck disable=SC2086
+	cd /proc/sys/kernel && exec grep -s '' $SYSCTLS
+)
+
 remember_state() {
 	first_processes=" $(echo /proc/[0-9]*) "
 	first_mounts=$(wc -l </proc/mounts)
-	first_sysctls=$(cd /proc/sys/kernel && for name in $SYSCTLS; do
-		[ ! -e "$name" ] || echo "$name $(cat "$name")"
-	done)
+	first_sysctls=$(list_sysctls)
 	[ "$MACHINE" = none ] || pmuctl save
 }
 
@@ -31,7 +35,7 @@ restore_state() {
 	for online in /sys/devices/system/cpu/cpu[0-9]*/online; do
 		[ ! -e "$online" ] || echo 1 >"$online"
 	done
-	echo "$first_sysctls" | while read -r name value; do
+	[ "$(list_sysctls)" = "$first_sysctls" ] || echo "$first_sysctls" | while IFS=: read -r name value; do
 		[ "$(cat "/proc/sys/kernel/$name")" = "$value" ] || echo "$value" >"/proc/sys/kernel/$name"
 	done
 	tail -n +$((first_mounts + 1)) /proc/mounts | tac | while read -r _ place _; do

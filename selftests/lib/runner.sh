@@ -7,9 +7,10 @@ KERNEL_WARNINGS='WARNING:|BUG:|Oops|Kernel panic|UBSAN:|blocked for more than|de
 KERNEL_WARNINGS="$KERNEL_WARNINGS|NMI received for unknown|irq loop stuck|unchecked .*\[pmudbg\]"
 
 # setting FILE KEY [DEFAULT]: the value of a "test-KEY:" line in the file's header.
-setting() {
-	sed -n "1,40s|^[#/* ]*test-$2: *||p" "$1" | sed 's| *\*/$||' | grep . || echo "${3-}"
-}
+setting() (
+	value=$(sed -n "s| *\*/\$||; s|^[#/* ]*test-$2: *||p; 40q" "$1")
+	echo "${value:-${3-}}"
+)
 
 # run_test NAME SECONDS PROGRAM: runs it in an empty folder, between the marks for tally.awk.
 run_test() (

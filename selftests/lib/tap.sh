@@ -53,7 +53,8 @@ run() {
 	"$@" >run.out 2>run.err || status=$?
 	# shellcheck disable=SC2034
 	out=$(tr -d '\000' <run.out)
-	err=$(tr -d '\000' <run.err)
+	err=
+	[ ! -s run.err ] || err=$(tr -d '\000' <run.err)
 	[ "$status" -ne 99 ] || fail "no sanitizer report"
 }
 

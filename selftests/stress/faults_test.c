@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // Each register faults in turn: under a loaded module, and while the module loads.
 // test-machines: skylake arrowlake-h zen3 zen4
-// test-quick: skylake zen4
+// test-quick: skylake
 // test-cpus: 3
 // test-vm: --parallel --faults
 #include <err.h>

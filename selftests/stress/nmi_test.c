@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // Injected NMIs meet the model's PMIs, in ring 0 and in ring 3, and the guest lives on.
 // test-machines: skylake zen4
+// test-quick: skylake
 // test-cpus: 3
 // test-vm: --parallel --faults
 #include <fcntl.h>
