@@ -35,13 +35,13 @@ struct check_result {
 	enum check_id check;
 	enum check_verdict verdict;
 	int slot;		/* or NO_COUNTER */
+	bool lost;		/* a count was too low, which no disturbance explains */
 	const char *event;	/* as perf takes it, or NULL */
 
 	/* "Expected @bound @expected @unit". With a NULL @unit nothing was measured. */
 	const char *bound, *unit;
 	s64 expected, measured;
 	s64 unjudged;		/* what the check reports beside its verdict, or negative */
-	bool lost;		/* a count was too low, which no disturbance explains */
 
 	/* It holds no figures, so that those of many counters fold. Empty for a pass. */
 	char reason[512];
