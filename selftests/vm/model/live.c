@@ -20,7 +20,7 @@
 #define APIC_COMMAND		0x300
 #define APIC_NMI_TO_SELF	0x44400
 
-enum { PUSHF = 0x9c, INT3 = 0xcc, HLT = 0xf4, CLI = 0xfa };
+enum { PUSHF = 0x9c, RET = 0xc3, INT3 = 0xcc, HLT = 0xf4, CLI = 0xfa };
 
 static u64 kernel_tick, kernel_debug, kernel_invalid, apic;
 static bool steps_kernel;
@@ -185,6 +185,8 @@ static bool may_step(const struct frame *frame)
 static void step(struct cpu *cpu, struct frame *frame)
 {
 	cpu->stepped_from = frame->ip;
+	/* Now and then, the trap after such a return comes one instruction late. */
+	cpu->stepped_to = !(frame->cs & 3) && peek(frame->ip) == RET ? *(u64 *)frame->sp : 0;
 	cpu->stepped_space = page_tables();
 	frame->flags |= FLAGS_TRAP;
 }
@@ -222,7 +224,7 @@ u64 on_step(struct frame *frame)
 		int kind = branch_taken(cpu->stepped_from, frame->ip);
 
 		if (kind != NO_BRANCH)
-			lbr_record(cpu, cpu->stepped_from, frame->ip, kind | MODEL_CYCLES(1));
+			lbr_record(cpu, cpu->stepped_from, cpu->stepped_to ?: frame->ip, kind | MODEL_CYCLES(1));
 		cpu->steps_left--;
 		if (may_step(frame)) {
 			step(cpu, frame);

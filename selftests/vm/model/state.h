@@ -91,6 +91,7 @@ struct cpu {
 	u64 counted_until;	/* TSC */
 	u64 wrapped;		/* slots whose overflow waits for the next tick */
 	u64 stepped_from;	/* the instruction that is being single-stepped */
+	u64 stepped_to;		/* where it goes, if it is a return of the kernel's */
 	u64 stepped_space;	/* and its page tables */
 	u32 steps_left;
 	u32 ambushed_msr, ambush_pmis;
