@@ -26,8 +26,10 @@ is "and no second oops" "$(grep -c Oops guest.out)" 1
 is "doctor finds the period alone" "$(warnings_in guest.out)" '["period-too-small"]'
 run pmudbg decode --json console.log
 is "the console has the CPU that failed" "$(json '.cpus[0].cpu')" 0
-# The serial driver of 7.3 needs no lock, and prints the rest by itself.
-if [ "$kernel" != 7.3 ]; then
+# The serial driver of 7.3 and of PREEMPT_RT needs no lock, and prints the rest by itself.
+if [[ $kernel == 7.3 || $kernel == *-rt ]]; then
+	is "and the others" "$(json '.cpus | length')" 3
+else
 	is "and no more, since it might have waited for a lock" "$(json '.cpus | length')" 1
 	like "decode says where the others are" "$(json '.assumptions[]')" "vmcore-dmesg"
 fi

@@ -63,6 +63,8 @@ run pmuctl event -C 1 -c 100000 sh -c 'taskset 2 pmuctl spin 50; pmudbg doctor -
 like "an interrupt that never comes is a suspect" "$(json '.findings[].message')" "lost overflow interrupt"
 pmuctl live count pmi
 
+# Slow interrupts have lowered the cap, perhaps so far that it really would kill the watchdog.
+echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
 watchdog 1
 run pmudbg doctor --json
 is "a healthy watchdog" "$(problems)" ""

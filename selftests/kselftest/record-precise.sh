@@ -39,6 +39,9 @@ nehalem)
 esac
 
 pmu=$(core_pmus | grep -xE 'cpu|cpu_core')
+case $MACHINE-$(uname -r) in
+diamondrapids-6.*) skip_all "Linux 6.1 and 6.12 have no PEBS for this CPU" ;;
+esac
 is "a store is sampled with its address" \
 	"$(sampled -e "$pmu/mem-stores/upp" -c 100003 --filter 'mem_op == store, addr > 0')" "$STORE"
 [ ! -e "$PMUS/$pmu/events/mem-loads-aux" ] || done_testing
