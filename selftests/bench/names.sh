@@ -10,6 +10,9 @@ cost() {
 	# shellcheck disable=SC2016
 	"$SELFTESTS/vm/run" -k "$kernel" -i -m "$1" -t 120 -f "$(command -v stopwatch)" \
 		"export PMUDBG_EVENTS=$2; msr=$3 stride=$4; set -- ${*:5}"'
+		named() {
+			[ "$(pmudbg dump | grep -cE "counting +[[:alnum:]_.:]+( +held|\$)")" = $1 ] || exit 3
+		}
 		insmod /pmudbg.ko
 		stopwatch 5 pmudbg dump
 		n=0
@@ -18,11 +21,12 @@ cost() {
 			n=$((n + 1))
 			[ $n != 2 ] && [ $n != $# ] || stopwatch 5 pmudbg dump
 		done
-		[ "$(pmudbg dump | grep -c "counting .* (event=")" = $# ] || exit
+		named $#
 		while [ $n != 0 ]; do
 			pmuctl wr 0 $((msr + stride * (n -= 1))) 0
 		done
 		pmuctl wr 0 $msr 0x5377ee
+		named 0
 		stopwatch 5 pmudbg dump
 	' | awk 'NR == 1 { idle = $1 } NR > 1 { printf "%d ", $1 - idle } END { print "" }'
 }
