@@ -47,14 +47,9 @@ is "the known loop is counted exactly" \
 	"$(json '[.checks[0].expected]')"
 
 # No count is known for the top-down counters FIXED4 and FIXED5, nor for Zhaoxin's bus cycles.
-case $MACHINE-$(uname -r) in
-zhaoxin-*) unchecked=FIXED2 ;;
-# A kernel that does not know the CPU has no event for its slots.
-diamondrapids-6.*) unchecked=FIXED3 ;;
-*) unchecked='FIXED[45]' ;;
-esac
-counters=$(pmudbg dump --json "$@" | jq -r --arg unchecked "$unchecked" '[.cpus[] | .cpu as $cpu |
-	.counters[].name | select(test($unchecked) | not) | "\($cpu):\(.)"] | sort | join(" ")')
+counters=$(pmudbg dump --json "$@" | jq -r --arg machine "$MACHINE" '[.cpus[] | .cpu as $cpu | .counters[].name |
+	select(test("FIXED[45]") or . == "FIXED2" and $machine == "zhaoxin" | not) | "\($cpu):\(.)"] |
+	sort | join(" ")')
 for id in count ring switch overflow width rdpmc; do
 	is "$id passes on each counter" "$(json "[.checks[] | select(.id == \"$id\" and .verdict == \"pass\") |
 		\"\(.cpu):\(.counter)\"] | sort | join(\" \")")" "$counters"
