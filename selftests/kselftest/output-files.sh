@@ -6,14 +6,14 @@
 need_module
 need_model
 
-record="pmudbg record -e cpu-clock -F 250"
+record="pmudbg record -e cpu-clock -F 500"
 # Each of the commands has something to write about this.
 cat >work <<'END'
 pmuctl spin 40
 pmuctl event -C 0 -e 5 wrmsr 0 0x186 0 >/dev/null
 END
 mkdir small
-# The slower the kernel, the more samples: the debug one gives half a megabyte.
+# The slower the kernel, the more samples: the debug one gives over a megabyte.
 mount -t tmpfs -o size=8m small small
 trap 'umount small' EXIT
 kept=small/kept
