@@ -3,6 +3,7 @@
  * Two CPUs that really run at once fault as fast as they can, and one of them reads
  * after each of its faults. So the reader often meets a sample that is half written.
  */
+// test-machines: skylake
 #include <sys/mman.h>
 #include <linux/perf_event.h>
 

@@ -7,11 +7,13 @@
 #include <linux/file.h>
 #include <linux/io.h>
 #include <linux/irq_work.h>
+#include <linux/jump_label.h>
 #include <linux/module.h>
 #include <linux/pci.h>
 #include <linux/perf_event.h>
 #include <linux/smp.h>
 #include <linux/timekeeping.h>
+#include <linux/workqueue.h>
 #include <asm/apic.h>
 #include <asm/msr.h>
 #include <asm/nmi.h>
@@ -39,10 +41,10 @@ module_param(cpu, uint, 0600);
 module_param(count, uint, 0600);
 module_param(nanoseconds, ullong, 0400);
 
-enum action { NOTHING, HERE, REMOTE, INTERRUPT, NMI, SPIN, LOCK, KEEP, BRIDGE, OOPS, CORRUPT, HANG, POKE };
+enum action { NOTHING, HERE, REMOTE, INTERRUPT, NMI, SPIN, LOCK, KEEP, BRIDGE, OOPS, CORRUPT, HANG, POKE, PATCH };
 static const char * const action_names[] = {
 	"nothing", "here", "remote", "interrupt", "nmi", "spin", "lock", "keep", "bridge", "oops", "corrupt",
-	"hang", "poke"
+	"hang", "poke", "patch"
 };
 static enum action first_action;
 static bool loaded;
@@ -186,6 +188,37 @@ static void rename_bridge(void)
 	pci_dev_put(bridge);
 }
 
+static DEFINE_STATIC_KEY_FALSE(patched);
+static bool patching;
+static unsigned long long passes;
+module_param(passes, ullong, 0400);
+
+static void culprit_pass(struct work_struct *work)
+{
+	while (READ_ONCE(patching)) {
+		if (static_branch_unlikely(&patched))
+			passes++;
+		cond_resched();
+	}
+}
+
+/* The code changes back and forth for "value" seconds, while the CPU runs it. */
+static void patch_running_code(void)
+{
+	static DECLARE_WORK(work, culprit_pass);
+	unsigned long end = jiffies + value * HZ;
+
+	WRITE_ONCE(patching, true);
+	schedule_work_on(cpu, &work);
+	while (time_before(jiffies, end)) {
+		static_branch_enable(&patched);
+		static_branch_disable(&patched);
+		cond_resched();
+	}
+	WRITE_ONCE(patching, false);
+	flush_work(&work);
+}
+
 static int *nowhere;
 
 /* With @corrupt, this CPU's list of running events first leads nowhere. */
@@ -232,6 +265,9 @@ static void act(enum action action)
 			break;
 		case POKE:
 			apic->send_IPI_mask(cpumask_of(cpu), NMI_VECTOR);
+			break;
+		case PATCH:
+			patch_running_code();
 			break;
 		case KEEP:
 			keep_file();

@@ -30,6 +30,7 @@ header:	/* struct image_header */
 	ENTRY tick
 	ENTRY step
 	ENTRY invalid
+	ENTRY breakpoint
 
 /* Enters the kernel's safe write as its fault handler would, with -EIO and the same arguments. */
 	.globl fail_write

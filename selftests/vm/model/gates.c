@@ -31,6 +31,20 @@ u64 gate_handler(int vector)
 	return gate->high << 32 | (u64)gate->middle << 16 | gate->low;
 }
 
+void set_cr0(u64 cr0)
+{
+	asm volatile("mov %0, %%cr0" : : "r" (cr0) : "memory");
+}
+
+u64 allow_writes(void)
+{
+	u64 cr0;
+
+	asm volatile("mov %%cr0, %0" : "=r" (cr0));
+	set_cr0(cr0 & ~CR0_WRITE_PROTECT);
+	return cr0;
+}
+
 /* The table is read-only, and another CPU may take this very interrupt meanwhile. */
 static void write_gate(int vector, struct gate gate, void (*entry)(void))
 {
@@ -41,10 +55,10 @@ static void write_gate(int vector, struct gate gate, void (*entry)(void))
 	gate.high = (u64)entry >> 32;
 	__builtin_memcpy(&first_half, &gate, sizeof(first_half));
 
-	asm volatile("mov %%cr0, %0" : "=r" (cr0));
-	asm volatile("mov %0, %%cr0; movq %2, 8(%4); movq %3, (%4); mov %1, %%cr0"
-		     : : "r" (cr0 & ~CR0_WRITE_PROTECT), "r" (cr0), "r" (gate.high),
-			 "r" (first_half), "r" (gate_of(vector)) : "memory");
+	cr0 = allow_writes();
+	asm volatile("movq %0, 8(%2); movq %1, (%2)"
+		     : : "r" (gate.high), "r" (first_half), "r" (gate_of(vector)) : "memory");
+	set_cr0(cr0);
 }
 
 void open_call_gate(void)

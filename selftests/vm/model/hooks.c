@@ -74,6 +74,7 @@ static enum outcome access_register(u32 msr, u64 *value, bool writing)
 		/* The kernel sets up system calls after its exception gates. */
 		open_call_gate();
 		allow_user_rdpmc();
+		catch_stale_breakpoints();
 	}
 	asm volatile("pushq %0; popfq" : : "r" (flags) : "memory", "cc");
 	return outcome;

@@ -20,8 +20,6 @@
 #define APIC_COMMAND		0x300
 #define APIC_NMI_TO_SELF	0x44400
 
-enum { PUSHF = 0x9c, RET = 0xc3, INT3 = 0xcc, HLT = 0xf4, CLI = 0xfa };
-
 static u64 kernel_tick, kernel_debug, kernel_invalid, apic;
 static bool steps_kernel;
 
@@ -33,19 +31,26 @@ static u64 page_tables(void)
 	return cr3;
 }
 
+u64 *page_entry(u64 address, int *shift)
+{
+	u64 value = page_tables(), *entry;
+
+	*shift = 48;
+	do {
+		*shift -= 9;
+		entry = (u64 *)(DIRECT_MAP + (value & PAGE_ADDRESS)) + (address >> *shift & 511);
+		value = *entry;
+	} while (value & 1 && *shift > 12 && !(value & BIT(7)));
+	return entry;
+}
+
 /* 0 if nothing is mapped there. */
 static u64 physical(u64 address)
 {
-	u64 entry = page_tables();
-	int shift = 48;
+	int shift;
+	u64 entry = *page_entry(address, &shift);
 
-	do {
-		shift -= 9;
-		entry = ((u64 *)(DIRECT_MAP + (entry & PAGE_ADDRESS)))[address >> shift & 511];
-		if (!(entry & 1))
-			return 0;
-	} while (shift > 12 && !(entry & BIT(7)));
-	return (entry & PAGE_ADDRESS) + (address & (BIT(shift) - 1));
+	return entry & 1 ? (entry & PAGE_ADDRESS) + (address & (BIT(shift) - 1)) : 0;
 }
 
 /* A byte of the program, or 0. The model cannot take a page fault. */

@@ -11,10 +11,13 @@
 
 #pragma GCC visibility push(hidden)
 
-#define VECTOR_DEBUG	1
-#define VECTOR_NMI	2
-#define VECTOR_INVALID	6
-#define VECTOR_TIMER	0xec	/* Linux's choice */
+#define VECTOR_DEBUG		1
+#define VECTOR_NMI		2
+#define VECTOR_BREAKPOINT	3
+#define VECTOR_INVALID		6
+#define VECTOR_TIMER		0xec	/* Linux's choice */
+
+enum { PUSHF = 0x9c, RET = 0xc3, INT3 = 0xcc, HLT = 0xf4, CLI = 0xfa };
 
 enum ring {
 	RING_USER	= 1 << 0,
@@ -85,7 +88,9 @@ void lbr_record(struct cpu *cpu, u64 from, u64 to, u32 how);
 void lbr_freeze_on_pmi(struct cpu *cpu);
 void lbr_wipe(struct cpu *cpu);
 
-/* gates.c */
+/* gates.c. allow_writes() lifts the protection of pages, and returns what set_cr0() puts back. */
+u64 allow_writes(void);
+void set_cr0(u64 cr0);
 u64 gate_handler(int vector);
 void open_call_gate(void);
 void divert_gate(int vector, void (*entry)(void));
@@ -95,13 +100,19 @@ void call_entry(void);
 void tick_entry(void);
 void step_entry(void);
 void invalid_entry(void);
+void breakpoint_entry(void);
 void interrupt_return(void);
 u64 on_call(struct frame *frame);
 u64 on_tick(struct frame *frame);
 u64 on_step(struct frame *frame);
 u64 on_invalid(struct frame *frame);
+u64 on_breakpoint(struct frame *frame);
 
-/* live.c */
+/* breakpoint.c */
+void catch_stale_breakpoints(void);
+
+/* live.c. page_entry() finds the entry that maps 1 << @shift bytes around @address, or would. */
+u64 *page_entry(u64 address, int *shift);
 void set_live(u32 what);
 void allow_user_rdpmc(void);
 void advance_counters(struct cpu *cpu);
