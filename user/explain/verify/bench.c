@@ -30,12 +30,19 @@ const struct known_event known_ref_cycles = {
 	"ref-cycles", "ref-cycles", "reference cycles", .least = 2, .most = 4000,
 };
 
-/* Each is seated where the earlier ones leave room, so the last ones find their fixed counters. */
+/*
+ * Each is seated where the earlier ones leave room, so the last ones find their fixed counters.
+ * Linux names no event for those of a CPU that it does not know, but takes their encodings.
+ */
 static const struct known_event *const lineup[] = {
 	&known_instructions, &known_branches, &known_cycles, &known_ref_cycles,
 	&(const struct known_event){ "slots", "slots", "slots", .least = 4, .most = 8000 },
 	&(const struct known_event){ "topdown-retiring", "topdown-retiring", "slots", .least = 4,
 				     .most = 8000 },
+	&(const struct known_event){ "slots", "event=0,umask=4", "slots", .least = 4, .most = 8000,
+				     .fixed_only = true },
+	&(const struct known_event){ "topdown-retiring", "event=0,umask=7", "slots", .least = 4,
+				     .most = 8000, .fixed_only = true },
 };
 
 /* Results */
@@ -315,6 +322,9 @@ static bool fill(struct bank *bank, const struct known_event *const *events, siz
 	struct check_result first = {};
 
 	for (size_t i = 0; i < count; i++) {
+		/* The first event has left no general counter free, if it opened at all. */
+		if (events[i]->fixed_only && (!bank->count || bank->seats->event != events[0]))
+			continue;
 		while (bank->count < (bank->most ?: MAX_SEATS) && add_seat(bank, events[i]))
 			;
 		if (!i || bank->problem.verdict > first.verdict)

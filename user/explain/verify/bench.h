@@ -63,6 +63,7 @@ struct known_event {
 	const char *unit;
 	double least, most;	/* in a round of loop_spin(); equal if the count is known */
 	u32 erratum;		/* that makes it count a little more */
+	bool fixed_only;	/* on a general counter, its terms would mean another event */
 	const char *ignored;	/* the term that does nothing, if the count is out of bounds */
 };
 
