@@ -89,6 +89,9 @@ like "big-endian" "$status $err" "^2 .*big-endian.*offset 0"
 head -c 50000 plain.data >bad.data
 run pmudbg classify --summary bad.data
 like "a copy that was cut short" "$status $out$err" "^2 pmudbg: .*offset 0xc350: it is cut short"
+cp plain.data bad.data
+run sh -c '{ pmudbg classify bad.data; echo $? >status; } | { head -n 1 && : >bad.data && cat; }'
+like "a file that is emptied meanwhile" "$(cat status) $err" "^2 pmudbg: a file shrank"
 id=$(readelf -n "$program" | sed -n 's/.*Build ID: //p')
 sed "/MMAP.*dispatch/s/ @ \([^ ]*\) .*\]:/ @ \1 <$id>]:/" trace | trace-to-perf-data -t 9000 plain.data
 head -c -8 plain.data >bad.data

@@ -6,8 +6,7 @@ static bool precedes(const struct order_item *a, const struct order_item *b)
 	return a->time < b->time || (a->time == b->time && a->position < b->position);
 }
 
-struct order_item *order_add(struct order *order, u64 time, u64 position, const void *record,
-			     size_t size)
+void order_add(struct order *order, u64 time, u64 position, const void *record, size_t size)
 {
 	struct order_item *item;
 
@@ -31,7 +30,6 @@ struct order_item *order_add(struct order *order, u64 time, u64 position, const 
 	}
 	order->unsorted |= order->count > 1 && precedes(item, item - 1);
 	order->newest = max(order->newest, time);
-	return item;
 }
 
 static const struct order_item *end_of_run(const struct order_item *item,

@@ -10,7 +10,6 @@ struct order_item {
 	u64 position:48;	/* settles a tie */
 	u64 size:16;
 	void *copy;		/* NULL if the caller can read the record again */
-	const void *hint;	/* the caller's, for that */
 };
 
 /* Starts zeroed. */
@@ -23,8 +22,7 @@ struct order {
 };
 
 /* Copies @record unless it is NULL. */
-struct order_item *order_add(struct order *order, u64 time, u64 position, const void *record,
-			     size_t size);
+void order_add(struct order *order, u64 time, u64 position, const void *record, size_t size);
 /* The oldest item if it is no later than @time, or NULL. It lasts until the next addition. */
 const struct order_item *order_take(struct order *order, u64 time);
 /* False only where order_take() would give NULL. It is quick enough to ask for every sample. */

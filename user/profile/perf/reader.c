@@ -2,12 +2,13 @@
 /*
  * perf empties one CPU's ring after the other, and ends each round with a marker. No later
  * round holds a record that is older than the newest of the round before last, so up to that
- * time the records can be put in order. Those that wait stay in the windows that they
- * were read into, and past a limit are read again when their turn comes. Only from a pipe or a
- * compressed stream must they be copied.
+ * time the records can be put in order. A file is mapped, so those that wait stay where they are.
+ * Only from a pipe or a compressed stream must they be copied.
  */
 #include <fnmatch.h>
 #include <search.h>
+#include <signal.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -19,8 +20,9 @@
 #define MAGIC_VERSION_1		"PERFFILE"
 
 #define WINDOW_SIZE		(128 << 10)
-#define MAX_WINDOWS		1024
-#define WINDOWS_WITHOUT_ROUNDS	32
+#define MAPPED_BYTES		(16 << 20)
+#define RECORDS_AHEAD		8
+#define CACHE_LINE		64ULL
 #define MAX_ATTR_SIZE		4096
 #define MAX_ATTRS		65536
 #define MAX_HEADER_BYTES	(1 << 30)
@@ -28,7 +30,6 @@
 #define MAX_WAITING_BYTES	(1 << 30)
 
 struct window {
-	struct window *next;	/* in a circle, the oldest after the newest */
 	u64 offset;
 	size_t size;
 	u8 data[WINDOW_SIZE];
@@ -59,9 +60,9 @@ struct perf_reader {
 	const struct event_id *recent_id;
 
 	u64 position, end;	/* of the data; the end is ~0 where only the input's tells */
-	struct window *scan, replay;
-	size_t window_count;
-	u64 round_start, settled;	/* no record before @settled is waiting */
+	const u8 *map;		/* the whole file, or NULL */
+	size_t touched;		/* of it, since its pages were last given back */
+	struct window window;	/* for any other input */
 	ZSTD_DStream *zstd;
 	struct window plain;
 
@@ -90,26 +91,18 @@ static int damaged(struct perf_reader *r, u64 offset, const char *cause)
 	return -1;
 }
 
-static const u8 *in_window(const struct window *window, u64 offset, size_t size)
+/* The @size bytes at @offset, or NULL if the input ends first. It reads up to @ahead. */
+static const u8 *fetch(struct perf_reader *r, u64 offset, size_t size, size_t ahead)
 {
+	struct window *window = &r->window;
 	u64 skipped = offset - window->offset;
 
-	return skipped <= window->size && size <= window->size - skipped ? window->data + skipped :
-									   NULL;
-}
-
-/* The @size bytes at @offset, or NULL if the input ends first. It reads up to @ahead. */
-static const u8 *fetch(struct perf_reader *r, struct window *window, u64 offset, size_t size,
-		       size_t ahead)
-{
-	const u8 *kept = in_window(window, offset, 0);
-
-	if (in_window(window, offset, size))
-		return kept;
-	window->size = kept ? window->data + window->size - kept : 0;
+	if (skipped <= window->size && size <= window->size - skipped)
+		return window->data + skipped;
+	window->size = skipped < window->size ? window->size - skipped : 0;
 	window->offset = offset;
-	if (kept)
-		memmove(window->data, kept, window->size);
+	if (window->size)
+		memmove(window->data, window->data + skipped, window->size);
 
 	while (window->size < size) {
 		u8 *end = window->data + window->size;
@@ -128,23 +121,21 @@ static const u8 *fetch(struct perf_reader *r, struct window *window, u64 offset,
 	return window->data;
 }
 
-static const u8 *scan(struct perf_reader *r, u64 offset, size_t size)
+static inline const u8 *scan(struct perf_reader *r, u64 offset, size_t size)
 {
-	struct window *window = r->scan, *oldest = window->next;
+	if (!r->map)
+		return fetch(r, offset, size, WINDOW_SIZE);
+	return offset <= r->file_size && size <= r->file_size - offset ? r->map + offset : NULL;
+}
 
-	if (in_window(window, offset, size))
-		return window->data + (offset - window->offset);
-	if (r->order.count == r->order.taken || !r->seekable || r->zstd)
-		return fetch(r, window, offset, size, WINDOW_SIZE);
-
-	if (oldest->offset + oldest->size > r->settled &&
-	    r->window_count < (r->round_start ? MAX_WINDOWS : WINDOWS_WITHOUT_ROUNDS)) {
-		window->next = xcalloc(1, sizeof(*window));
-		window->next->next = oldest;
-		r->window_count++;
-	}
-	r->scan = window->next;
-	return fetch(r, r->scan, offset, size, WINDOW_SIZE);
+/* Keeps the process small. What is needed again comes back from the page cache. */
+static void count_touched(struct perf_reader *r, size_t size)
+{
+	r->touched += size;
+	if (r->touched < MAPPED_BYTES || !r->map)
+		return;
+	madvise((void *)r->map, r->file_size, MADV_DONTNEED);
+	r->touched = 0;
 }
 
 /* A copy of a part of the header, or NULL if that fails. */
@@ -164,7 +155,7 @@ static void *read_section(struct perf_reader *r, struct perf_section section, co
 		const u8 *part;
 
 		size = min(section.size - done, (u64)WINDOW_SIZE);
-		part = fetch(r, r->scan, section.offset + done, size, size);
+		part = fetch(r, section.offset + done, size, size);
 		if (!part) {
 			damaged(r, section.offset + done, cause);
 			free(copy);
@@ -349,7 +340,7 @@ static int read_features(struct perf_reader *r, const struct perf_file_header *h
 
 		if (!(header->features[feature / 64] & BIT_ULL(feature % 64)))
 			continue;
-		entry = fetch(r, &r->replay, offset, sizeof(section), WINDOW_SIZE / 32);
+		entry = fetch(r, offset, sizeof(section), WINDOW_SIZE / 32);
 		if (entry)
 			memcpy(&section, entry, sizeof(section));
 		whole = section.offset <= r->file_size && section.size <= r->file_size - section.offset;
@@ -397,7 +388,7 @@ static const void *no_record(struct perf_reader *r, const char *cause)
 {
 	if (r->end != ~0ULL)
 		damaged(r, r->position, cause);
-	else if (r->scan->offset + r->scan->size > r->position)
+	else if ((r->map ? r->file_size : r->window.offset + r->window.size) > r->position)
 		r->unfinished = true;
 	return NULL;
 }
@@ -465,18 +456,22 @@ static void deliver(struct perf_reader *r, const struct perf_attr *attr, const v
 	pass_on(r, record, header.size);
 }
 
+/* Memory is slower than the work on a record, so later ones are sent for meanwhile. */
+static void prefetch(const struct perf_reader *r, u64 offset, size_t size)
+{
+	for (u64 at = offset & -CACHE_LINE; r->map && at < offset + size; at += CACHE_LINE)
+		__builtin_prefetch(r->map + at, 0, 2);
+}
+
 static const void *read_again(struct perf_reader *r, const struct order_item *item)
 {
-	const void *record = in_window(item->hint, item->position, item->size);
-	size_t ahead = item->size;
+	const struct order_item *later = item + RECORDS_AHEAD;
+	const void *record = r->map + item->position;
 
-	if (record)
-		return record;
-	/* Reading ahead pays only while one CPU's records follow each other. */
-	if (in_window(&r->replay, item->position, 0))
-		ahead = min(ahead + 2 * r->replay.size, (size_t)WINDOW_SIZE);
-	record = fetch(r, &r->replay, item->position, item->size, ahead);
-	if (record && perf_record_header(record).size == item->size)
+	if (later < r->order.items + r->order.count && !later->copy)
+		prefetch(r, later->position, later->size);
+	count_touched(r, item->size);
+	if (perf_record_header(record).size == item->size)
 		return record;
 	damaged(r, item->position, "it changed while it was being read");
 	return NULL;
@@ -501,7 +496,7 @@ static void make_wait(struct perf_reader *r, const void *record, u64 time, bool 
 
 	r->late += time < r->forced_time;
 	if (in_file)
-		order_add(&r->order, time, r->position, NULL, size)->hint = r->scan;
+		order_add(&r->order, time, r->position, NULL, size);
 	else
 		order_add(&r->order, time, r->copies++, record, size);
 
@@ -566,8 +561,6 @@ static void take_record(struct perf_reader *r, const void *record, bool in_file)
 	if (header.type == PERF_USER_FINISHED_ROUND) {
 		deliver_until(r, r->round_time);
 		r->round_time = r->order.newest;
-		r->settled = r->round_start;
-		r->round_start = r->position;
 	} else if (header.type == PERF_USER_ATTR) {
 		take_attr_record(r, perf_record_body(record));
 	} else if (header.type == PERF_USER_BUILD_ID && !add_build_id(r, &whole)) {
@@ -653,9 +646,31 @@ static void take_payload(struct perf_reader *r, u64 size)
 			return;
 		}
 		pass_on(r, bytes, part);
+		count_touched(r, part);
 		r->position += part;
 		size -= part;
 	}
+}
+
+static void lose_file(int number)
+{
+	static const char text[] =
+		"pmudbg: a file shrank or its disk failed while it was being read; give a copy that nothing writes to\n";
+
+	(void)number;
+	(void)!write(STDERR_FILENO, text, sizeof(text) - 1);
+	_exit(STATUS_FAILED);
+}
+
+/* A file that cannot be mapped is read as a pipe is. */
+static void map_file(struct perf_reader *r)
+{
+	void *map = r->seekable ? mmap(NULL, r->file_size, PROT_READ, MAP_PRIVATE, r->fd, 0) : MAP_FAILED;
+
+	if (map == MAP_FAILED)
+		return;
+	r->map = map;
+	signal(SIGBUS, lose_file);
 }
 
 int perf_read(struct perf_reader *r, const struct perf_consumer *consumer)
@@ -663,6 +678,7 @@ int perf_read(struct perf_reader *r, const struct perf_consumer *consumer)
 	const void *record;
 
 	r->consumer = consumer;
+	map_file(r);
 	while (!r->failed && !r->stopped && (record = peek_record(r))) {
 		struct perf_event_header header = perf_record_header(record);
 		u64 payload = payload_size(record);
@@ -670,7 +686,10 @@ int perf_read(struct perf_reader *r, const struct perf_consumer *consumer)
 		if (header.type == PERF_USER_COMPRESSED || header.type == PERF_USER_COMPRESSED2)
 			take_compressed(r, record);
 		else
-			take_record(r, record, r->seekable && !r->zstd);
+			take_record(r, record, r->map && !r->zstd);
+		/* Samples tend to have one size, which tells where later ones begin. */
+		prefetch(r, r->position + 2ULL * RECORDS_AHEAD * header.size, CACHE_LINE);
+		count_touched(r, header.size);
 		r->position += header.size;
 		take_payload(r, payload);
 	}
@@ -737,7 +756,7 @@ static int spool(struct perf_reader *r)
 	r->spool = tmpfile();
 	r->file_size = 0;
 	while (r->spool && !ferror(r->spool) && scan(r, r->file_size, 1))
-		r->file_size += fwrite(r->scan->data, 1, r->scan->size, r->spool);
+		r->file_size += fwrite(r->window.data, 1, r->window.size, r->spool);
 	if (!r->spool || fflush(r->spool) || ferror(r->spool))
 		return fail("cannot save %s in %s: %s", r->name, P_tmpdir, strerror(errno));
 	r->fd = fileno(r->spool);
@@ -784,7 +803,7 @@ static int read_header(struct perf_reader *r)
 	u64 size;
 
 	if (!start)
-		return damaged(r, r->scan->size, "it ends inside its header");
+		return damaged(r, r->window.size, "it ends inside its header");
 	if (!memcmp(start, MAGIC_BIG_ENDIAN, PERF_MAGIC_SIZE))
 		return fail("%s is big-endian, by the magic at offset 0, so it is not from x86; only x86 branches can be classified",
 			    r->name);
@@ -810,16 +829,13 @@ struct perf_reader *perf_reader_open(int fd, const char *name, const void *start
 	struct perf_reader *r = xcalloc(1, sizeof(*r));
 	struct stat status;
 
-	r->scan = xcalloc(1, sizeof(*r->scan));
-	r->scan->next = r->scan;
-	r->window_count = 1;
 	r->name = name;
 	r->fd = fd;
 	r->seekable = !fstat(fd, &status) && S_ISREG(status.st_mode) &&
 		      lseek(fd, 0, SEEK_CUR) == (off_t)size;
 	r->file_size = r->seekable ? (u64)status.st_size : ~0ULL;
-	r->scan->size = min(size, (size_t)WINDOW_SIZE);
-	memcpy(r->scan->data, start, r->scan->size);
+	r->window.size = min(size, (size_t)WINDOW_SIZE);
+	memcpy(r->window.data, start, r->window.size);
 	if (read_header(r)) {
 		perf_reader_close(r);
 		return NULL;
@@ -836,12 +852,8 @@ void perf_reader_close(struct perf_reader *r)
 {
 	if (r->spool)
 		fclose(r->spool);
-	while (r->window_count--) {
-		struct window *window = r->scan;
-
-		r->scan = window->next;
-		free(window);
-	}
+	if (r->map)
+		munmap((void *)r->map, r->file_size);
 	ZSTD_freeDStream(r->zstd);
 	order_free(&r->order);
 	tdestroy(r->ids, free);
