@@ -28,7 +28,7 @@ static inline size_t hash_pair(u64 a, u64 b)
 {
 	const u64 golden = 0x9e3779b97f4a7c15;
 
-	return (a ^ (b << 24 | b >> 40)) * golden >> 40;
+	return (a * golden ^ b) * golden >> 40;
 }
 
 #endif /* PMUDBG_PROFILE_PIPELINE_SUMMARY_H */
