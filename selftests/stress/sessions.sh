@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # Sessions that are killed, starved, flooded with children or lose their cgroup.
-# test-machines: none skylake
+# test-machines: skylake-guest skylake
 # test-quick: skylake
 # test-programs: jq
 . "$SELFTESTS/lib/record.sh"
