@@ -8,7 +8,7 @@
 . "$SELFTESTS/lib/stress.sh"
 hide_kallsyms
 
-if on_model; then
+if on_model && has_lbr; then
 	pmuctl live count pmi lbr
 	event='-e cycles -c 1000003 -j any,u'
 else
