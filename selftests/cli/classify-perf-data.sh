@@ -36,6 +36,13 @@ done <<END
 -c 3 -s 0x20 -z
 END
 
+# A compressed file's records are copied, and a plain one's wait in its mapping.
+trace-to-perf-data -c 3 700000 large.data <trace
+trace-to-perf-data -c 3 -z 700000 compressed.data <trace
+run pmudbg classify --summary -j any large.data
+is "a file that is mapped anew on the way" "$status ${out%% *} $out" \
+	"0 700000 $(pmudbg classify --summary -j any compressed.data)"
+
 # Only a newer perf knows of branch counters, so the plain layout is the measure.
 trace-to-perf-data -c 3 9000 plain.data <trace
 by_perf plain.data >expected

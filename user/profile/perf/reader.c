@@ -128,13 +128,14 @@ static inline const u8 *scan(struct perf_reader *r, u64 offset, size_t size)
 	return offset <= r->file_size && size <= r->file_size - offset ? r->map + offset : NULL;
 }
 
-/* Keeps the process small. What is needed again comes back from the page cache. */
+/* Keeps the process small. MADV_DONTNEED would keep the page tables, and walk them each time. */
 static void count_touched(struct perf_reader *r, size_t size)
 {
 	r->touched += size;
 	if (r->touched < MAPPED_BYTES || !r->map)
 		return;
-	madvise((void *)r->map, r->file_size, MADV_DONTNEED);
+	if (mmap((void *)r->map, r->file_size, PROT_READ, MAP_PRIVATE | MAP_FIXED, r->fd, 0) == MAP_FAILED)
+		xcheck(NULL);
 	r->touched = 0;
 }
 
