@@ -13,10 +13,7 @@ static u64 kernel_breakpoint;
 
 void catch_stale_breakpoints(void)
 {
-	if (kernel_breakpoint)
-		return;
-	kernel_breakpoint = gate_handler(VECTOR_BREAKPOINT);
-	divert_gate(VECTOR_BREAKPOINT, breakpoint_entry);
+	divert_gate(VECTOR_BREAKPOINT, breakpoint_entry, &kernel_breakpoint);
 }
 
 u64 on_breakpoint(struct frame *frame)

@@ -68,7 +68,10 @@ void open_call_gate(void)
 	write_gate(MODEL_VECTOR, gate, call_entry);
 }
 
-void divert_gate(int vector, void (*entry)(void))
+void divert_gate(int vector, void (*entry)(void), u64 *kernel_handler)
 {
+	if (*kernel_handler)
+		return;
+	*kernel_handler = gate_handler(vector);
 	write_gate(vector, *gate_of(vector), entry);
 }

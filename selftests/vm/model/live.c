@@ -71,10 +71,7 @@ static u64 find_apic(void)
 
 void allow_user_rdpmc(void)
 {
-	if (kernel_invalid)
-		return;
-	kernel_invalid = gate_handler(VECTOR_INVALID);
-	divert_gate(VECTOR_INVALID, invalid_entry);
+	divert_gate(VECTOR_INVALID, invalid_entry, &kernel_invalid);
 }
 
 /* QEMU checks that RDPMC is allowed, and then takes it for an invalid opcode. */
@@ -132,11 +129,9 @@ void set_live(u32 what)
 {
 	if (model.exact)
 		return;
-	if (what && !kernel_tick) {
-		kernel_debug = gate_handler(VECTOR_DEBUG);
-		kernel_tick = gate_handler(VECTOR_TIMER);
-		divert_gate(VECTOR_DEBUG, step_entry);
-		divert_gate(VECTOR_TIMER, tick_entry);
+	if (what) {
+		divert_gate(VECTOR_DEBUG, step_entry, &kernel_debug);
+		divert_gate(VECTOR_TIMER, tick_entry, &kernel_tick);
 	}
 	if (what & MODEL_LIVE_PMI && !apic)
 		apic = find_apic();

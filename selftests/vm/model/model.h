@@ -93,7 +93,8 @@ u64 allow_writes(void);
 void set_cr0(u64 cr0);
 u64 gate_handler(int vector);
 void open_call_gate(void);
-void divert_gate(int vector, void (*entry)(void));
+/* Keeps the gate's handler in @kernel_handler, and does nothing if one is there already. */
+void divert_gate(int vector, void (*entry)(void), u64 *kernel_handler);
 
 /* entry.S passes an interrupt to on_*(), which returns the address to go on at. */
 void call_entry(void);
