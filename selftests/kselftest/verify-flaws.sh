@@ -55,6 +55,15 @@ flaws 1 lost-pmi
 run pmudbg verify --json --only overflow,precise
 is "no interrupt on one counter, and on all" "$(with fail '.cpu, .counter' | grep -o '0:[^ ]*') $(with pass .id,.cpu |
 	grep -c overflow:1)" "0:$last 0"
+if [ "$MACHINE" = zen4 ]; then
+	# A task's own counters are off during a switch of tasks, and IBS can interrupt there.
+	echo 2 >/proc/sys/kernel/perf_event_paranoid
+	run confine -u pmudbg verify --json --only overflow,precise -C 1
+	like "IBS then needs counters of the whole CPU" "$(with skip .id) $(reasons '.id == "precise"')" \
+		"^precise .*perf_event_paranoid=0"
+	run pmudbg verify --json --only overflow,precise -C 1
+	is "with which it passes" "$(with pass .id)" precise
+fi
 flaws 0
 flaws 1
 [ "$MACHINE" = skylake ] || done_testing

@@ -119,12 +119,13 @@ static struct check_result judge_ibs(struct bench *bench)
 		{ { .name = "ibs_op//", .terms = "config=0" }, false, true },
 	};
 	struct bank bank = { .bench = bench, .pmu = bench->ibs, .attr = { SAMPLING } };
-	struct bank counters = { .bench = bench, .attr.exclude_kernel = 1 };
+	struct bank counters = { .bench = bench, .attr.exclude_kernel = 1, .cpu_wide = true };
 	struct check_result result = { .verdict = CHECK_SKIP };
 
-	/* The counters' handler sees IBS's interrupts too. */
-	if (bench->unanswered && bank_add(&counters, &known_instructions))
-		bank_start_unanswered(&counters);
+	/* The counters' handler sees IBS's interrupts too, even those amid a switch of tasks. */
+	if (bench->unanswered && !bank_add(&counters, &known_instructions))
+		return counters.problem;
+	bank_start_unanswered(&counters);
 	for (size_t i = 0; i < ARRAY_SIZE(ways) && result.verdict == CHECK_SKIP; i++) {
 		bank.attr.exclude_kernel = ways[i].user_only;
 		bank.cpu_wide = ways[i].cpu_wide;
