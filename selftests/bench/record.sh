@@ -93,7 +93,7 @@ workload="record-load spin" short=20 long=120 longer=320
 table "cpu-clock"
 
 # A PMI for each round, with a full LBR. The workload keeps the CPU, so the buffer holds them all.
-short=500 long=1500 longer=12500
+short=500 long=6500 longer=12500
 for workload in "pmuctl branches" record-branches; do
 	{
 		row "no recorder" env

@@ -241,12 +241,19 @@ void perf_set_branch_type(struct perf_branch_entry *entry, const struct pmudbg_b
 			  (branch->flags & PMUDBG_BR_F_FUSED ? MARK_FUSED : 0);
 }
 
-/* The marks and the speculation, which most stacks lack. */
-static void put_rare_bits(u8 *bytes, const struct pmudbg_branch *branch)
+static void put_entry(void *entry, const struct pmudbg_branch *branch, u32 flags)
+{
+	u64 bits = flags | perf_types[branch->type] | branch->cycles << PERF_ENTRY_CYCLES_SHIFT;
+
+	memcpy(mempcpy(entry, branch, ADDRESSES_SIZE), &bits, sizeof(bits));
+}
+
+/* With the marks and the speculation, which most stacks lack. */
+static void put_rare_entry(u8 *bytes, const struct pmudbg_branch *branch)
 {
 	struct perf_branch_entry entry;
 
-	memcpy(&entry, bytes, sizeof(entry));
+	put_entry(&entry, branch, branch->flags & PERF_ENTRY_FLAGS);
 	if (branch->flags & PMUDBG_BR_F_WRONG_PATH)
 		entry.spec = PERF_BR_SPEC_WRONG_PATH;
 	perf_set_branch_type(&entry, branch);
@@ -258,16 +265,13 @@ u8 *perf_put_branches(u8 *entries, const struct pmudbg_branch *branches, size_t 
 	const size_t size = sizeof(struct perf_branch_entry);
 	u32 all_flags = 0;
 
+#pragma GCC unroll 8
 	for (size_t i = 0; i < count; i++) {
-		u64 bits = (branches[i].flags & PERF_ENTRY_FLAGS) | perf_types[branches[i].type] |
-			   branches[i].cycles << PERF_ENTRY_CYCLES_SHIFT;
-
 		all_flags |= branches[i].flags;
-		memcpy(entries + i * size, &branches[i], ADDRESSES_SIZE);
-		memcpy(entries + i * size + ADDRESSES_SIZE, &bits, sizeof(bits));
+		put_entry(entries + i * size, &branches[i], branches[i].flags);
 	}
 	for (size_t i = 0; all_flags & ~PERF_ENTRY_FLAGS && i < count; i++)
-		put_rare_bits(entries + i * size, &branches[i]);
+		put_rare_entry(entries + i * size, &branches[i]);
 	return entries + count * size;
 }
 
