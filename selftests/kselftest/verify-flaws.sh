@@ -42,6 +42,11 @@ is "the LBR is seen through another counter" "$(json '[.checks[] | select(.id ==
 is "each failure has its figures and a cause" \
 	"$(json '[.checks[] | select(.verdict == "fail") | .expected != .measured and .reason != null] | all')" true
 
+flaws 0 spike:PMC1
+run pmudbg verify --json --only count -C 0
+is "one count that is far too high is no pass" "$(with inconclusive) $(with fail)" "count:0:PMC1 "
+like "and the reason says so" "$(figures count 0 PMC1 .reason)" "comes and goes"
+
 flaws 0 lbr-stale
 flaws 1 lbr-wrong
 run pmudbg verify --json --only lbr,lbr-filter,precise

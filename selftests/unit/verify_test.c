@@ -104,17 +104,21 @@ TEST(a_call_stack_forgets_calls_that_returned)
 	EXPECT_EQ(CHECK_FAIL, judge(USER(CALL_STACK), DEPTH));
 }
 
-/* A letter for each try: the count is right, high or low, or the counter is taken. */
+/* A letter for each try: the count is right, a little high, doubled or low, or the counter is taken. */
 static const char *tries;
 
 static void scripted(struct seat *seat, u64 scale, struct check_result *result)
 {
 	u64 right = ROUNDS * scale * SPIN_INSTRUCTIONS;
 	char how = *tries++;
+	u64 count = how == 'd' ? 2 * right : right - (how == 'l');
 
+	/* The tolerance is one part in 1024 and 300 rounds. */
+	if (how == 'h')
+		count += right / 1024 + 300 * SPIN_INSTRUCTIONS + 1;
 	if (how == 't')
 		result_conclude(result, CHECK_INCONCLUSIVE, TAKEN);
-	else if (!seat_expect(seat, ROUNDS * scale, how == 'h' ? 2 * right : right - (how == 'l'), result))
+	else if (!seat_expect(seat, ROUNDS * scale, count, result))
 		result_conclude(result, CHECK_FAIL, "wrong");
 }
 
@@ -128,6 +132,7 @@ TEST(a_later_pass_does_not_hide_a_fault_that_comes_and_goes)
 		{ "hhhhh", CHECK_FAIL }, { "lllll", CHECK_FAIL }, { "lrlrr", CHECK_FAIL }, { "llrhr", CHECK_FAIL },
 		{ "lrrrr", CHECK_INCONCLUSIVE }, { "hrhrr", CHECK_INCONCLUSIVE }, { "hrrrh", CHECK_INCONCLUSIVE },
 		{ "tttth", CHECK_INCONCLUSIVE }, { "ltttt", CHECK_INCONCLUSIVE },
+		{ "drrrr", CHECK_INCONCLUSIVE }, { "dddrr", CHECK_FAIL }, { "drrdr", CHECK_FAIL },
 	};
 	struct bank bank = { .bench = &(struct bench){} };
 	struct seat seat = { .bank = &bank, .event = &known_instructions };

@@ -134,7 +134,7 @@ static void do_flaw(char **args)
 {
 	/* In the order of enum model_flaw. */
 	static const char * const flaws[] = {
-		"none", "dead", "overcount", "undercount", "ring-ignored", "never-stops",
+		"none", "dead", "overcount", "undercount", "spike", "ring-ignored", "never-stops",
 		"lost-pmi", "narrow", "rdpmc-wrong", "lbr-stale", "lbr-wrong",
 	};
 	size_t flaw = 0;

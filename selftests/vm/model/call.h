@@ -76,6 +76,7 @@ enum model_flaw {
 	FLAW_DEAD,
 	FLAW_OVERCOUNT,		/* by one in 8 */
 	FLAW_UNDERCOUNT,	/* by one in 64 */
+	FLAW_SPIKE,		/* adds 10,000 once, after 90,000 events with no change to the PMU */
 	FLAW_RING_IGNORED,
 	FLAW_NEVER_STOPS,
 	FLAW_LOST_PMI,

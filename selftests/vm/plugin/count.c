@@ -145,7 +145,7 @@ static void load_counter(struct vcpu *vcpu, const struct counter *counter)
 	if (meter.flaws & BIT(FLAW_RING_IGNORED))
 		meter.setup.rings = BOTH_RINGS;
 	vcpu->careful |= meter.cmask || meter.edge ||
-			 meter.flaws & (BIT(FLAW_OVERCOUNT) | BIT(FLAW_UNDERCOUNT));
+			 meter.flaws & (BIT(FLAW_OVERCOUNT) | BIT(FLAW_UNDERCOUNT) | BIT(FLAW_SPIKE));
 	vcpu->meters[vcpu->nr_meters++] = meter;
 }
 
@@ -186,8 +186,9 @@ bool count_at_once(struct vcpu *vcpu, enum ring ring, const u32 totals[EVENTS])
 }
 
 /* What the meter adds in a cycle that has @events. */
-static u32 increment(struct vcpu *vcpu, const struct meter *meter, u32 events)
+static u32 increment(struct vcpu *vcpu, struct meter *meter, u32 events)
 {
+	struct counter *counter = &vcpu->cpu->counters[meter->id];
 	bool counts = events & BIT(meter->event), counted = vcpu->asserted & BIT(meter->id);
 
 	if (meter->cmask)
@@ -200,6 +201,10 @@ static u32 increment(struct vcpu *vcpu, const struct meter *meter, u32 events)
 		return 1 + !(++vcpu->seen[meter->id] % 8);
 	if (counts && meter->flaws & BIT(FLAW_UNDERCOUNT))
 		return !!(++vcpu->seen[meter->id] % 64);
+	if (counts && counter->flaws & BIT(FLAW_SPIKE) && ++meter->unbroken == 90000) {
+		counter->flaws &= ~BIT(FLAW_SPIKE);
+		return 1 + 10000;
+	}
 	return counts;
 }
 

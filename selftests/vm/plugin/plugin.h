@@ -46,6 +46,7 @@ struct meter {
 	struct setup setup;
 	u32 id;			/* a counter's place in its CPU's list, or IBS's half */
 	u32 flaws;
+	u32 unbroken;		/* events since it was loaded, for FLAW_SPIKE */
 	u8 cmask;
 	bool inv, edge;
 	void (*overflow)(struct vcpu *vcpu, struct meter *meter, const struct instruction *cause);

@@ -182,6 +182,7 @@ bool seat_expect(const struct seat *seat, u64 rounds, u64 count, struct check_re
 {
 	const struct known_event *event = seat->event;
 	u64 least = (u64)(event->least * (double)rounds), most = (u64)(event->most * (double)rounds);
+	u64 extra = (u64)(event->most * EXTRA_ROUNDS);
 
 	if (least == most)
 		result_figures(result, ABOUT, least, count, event->unit);
@@ -189,8 +190,10 @@ bool seat_expect(const struct seat *seat, u64 rounds, u64 count, struct check_re
 		result_figures(result, AT_MOST, most, count, event->unit);
 	else
 		result_figures(result, AT_LEAST, least, count, event->unit);
-	result->lost = count < least;
-	return !result->lost && count <= most + seat_slack(seat, most) + (u64)(event->most * EXTRA_ROUNDS);
+	/* A longer run excuses only an excess that it would tolerate itself. */
+	result->gross = count < least ||
+			(least == most && count > most + seat_slack(seat, MAX_SCALE * most) + extra);
+	return !result->gross && count <= most + seat_slack(seat, most) + extra;
 }
 
 static sigjmp_buf rdpmc_faulted;
@@ -412,20 +415,20 @@ void bank_close(struct bank *bank)
 struct judgement {
 	struct check_result result;
 	struct check_result evidence;	/* the last failure that longer runs do not excuse */
-	unsigned int failures, losses;
+	unsigned int failures, gross;
 	bool passed, settled;
 };
 
 /*
  * The longest try stands, since it is the least open to chance, and one failure alone is not
- * proof. But length excuses neither lost events nor a failure after a pass.
+ * proof. But length excuses neither a gross error nor a failure after a pass.
  */
 static void weigh(struct judgement *judgement, const struct check_result *result, u64 scale)
 {
 	if (result->verdict == CHECK_FAIL) {
 		judgement->failures++;
-		judgement->losses += result->lost;
-		if (result->lost || (judgement->passed && !judgement->losses))
+		judgement->gross += result->gross;
+		if (result->gross || (judgement->passed && !judgement->gross))
 			judgement->evidence = *result;
 	}
 	judgement->passed |= result->verdict == CHECK_PASS;
@@ -436,7 +439,7 @@ static void weigh(struct judgement *judgement, const struct check_result *result
 
 	if (judgement->evidence.verdict == CHECK_FAIL)
 		judgement->result = judgement->evidence;
-	if (judgement->result.verdict != CHECK_FAIL || judgement->losses > 1)
+	if (judgement->result.verdict != CHECK_FAIL || judgement->gross > 1)
 		return;
 	if (judgement->passed)
 		result_conclude(&judgement->result, CHECK_INCONCLUSIVE,

@@ -8,18 +8,6 @@
 
 /* count */
 
-/* Interrupts and faults only ever add to a count. */
-static bool least_count(struct seat *seat, u64 rounds, u64 *least, struct check_result *result)
-{
-	u64 again;
-
-	if (!seat_count(seat, work_spin, rounds, least, result) ||
-	    !seat_count(seat, work_spin, rounds, &again, result))
-		return false;
-	*least = min(*least, again);
-	return true;
-}
-
 static bool are_near(s64 a, s64 b, u64 slack)
 {
 	return (u64)llabs(a - b) <= slack;
@@ -52,6 +40,23 @@ static void explain_miscount(const struct seat *seat, struct check_result *resul
 		result_conclude(result, CHECK_FAIL,
 				"The counter counts too much. It counts time, another event or the kernel's work as well%s.",
 				guest ? ", or the hypervisor's" : "");
+}
+
+/* Interrupts and faults only ever add to a count, and never much. */
+static bool least_count(struct seat *seat, u64 rounds, u64 *least, struct check_result *result)
+{
+	u64 counts[2];
+
+	for (size_t i = 0; i < ARRAY_SIZE(counts); i++) {
+		if (!seat_count(seat, work_spin, rounds, &counts[i], result))
+			return false;
+		if (!seat_expect(seat, rounds, counts[i], result) && result->gross) {
+			explain_miscount(seat, result);
+			return false;
+		}
+	}
+	*least = min(counts[0], counts[1]);
+	return true;
 }
 
 /* The difference between two lengths is free of the code around the loop. */

@@ -35,7 +35,7 @@ struct check_result {
 	enum check_id check;
 	enum check_verdict verdict;
 	int slot;		/* or NO_COUNTER */
-	bool lost;		/* a count was too low, which no disturbance explains */
+	bool gross;		/* a count was too low or far too high: no disturbance explains it */
 	const char *event;	/* as perf takes it, or NULL */
 
 	/* "Expected @bound @expected @unit". With a NULL @unit nothing was measured. */
