@@ -36,6 +36,8 @@ TEST(an_nmi_may_meet_a_pmi)
 	int status;
 
 	NEED_CULPRIT();
+	/* A busy host delays the tick, and Linux would stop the event after 400 PMIs without one. */
+	ASSERT_EQ(0, shell("echo 1000000000 >/proc/sys/kernel/perf_event_max_sample_rate").status);
 	ASSERT_EQ(0, shell("echo 0 >/proc/sys/kernel/perf_cpu_time_max_percent").status);
 	ASSERT_EQ(0, shell("insmod /culprit.ko").status);
 	model_live(MODEL_LIVE_PMI);
