@@ -172,7 +172,7 @@ check-debug check-rt check-clang:
 
 KSELFTESTS := $(call pick,$(or $(SUITE),kselftest),$(VM_TESTS))
 
-check-machines: packages-check packages-machines $(call programs,$(KSELFTESTS)) fixtures vm
+check-machines: packages-check $(call programs,$(KSELFTESTS)) fixtures vm
 	@$(TEST_ENV) selftests/run-on-recordings $(KSELFTESTS)
 
 install-kselftests: $(call programs,$(KSELFTESTS)) fixtures user/pmudbg $(T)/vm/pmuctl
